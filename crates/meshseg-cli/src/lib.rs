@@ -1,0 +1,1 @@
+//! The meshseg command.

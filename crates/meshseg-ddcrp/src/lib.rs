@@ -1,0 +1,1 @@
+//! The ddCRP mesh model: likelihood, Gibbs sampler, search and part motions.

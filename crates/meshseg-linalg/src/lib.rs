@@ -1,0 +1,1 @@
+//! Small symmetric factorisations, multivariate gamma and their SIMD batches.

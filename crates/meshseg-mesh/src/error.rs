@@ -1,0 +1,33 @@
+/// Why arrays do not form a pose set or a labeling. Frames, faces and vertices count from 0.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum MeshError {
+    #[error("there are no frames")]
+    NoFrames,
+    #[error(
+        "frame {frame} has {found} vertices but the first has {expected}; \
+         every frame must be the same mesh, with its vertices in the same order"
+    )]
+    VertexCount { frame: usize, found: usize, expected: usize },
+    #[error(
+        "vertex {vertex} of frame {frame} is NaN or infinite; repair that frame or leave it out"
+    )]
+    NotFinite { frame: usize, vertex: usize },
+    #[error(
+        "face {face} uses vertex {vertex} (counted from 0), but there are only {vertices} vertices"
+    )]
+    IndexOutOfRange { face: usize, vertex: u32, vertices: usize },
+    #[error("face {face} has {corners} corners, but a face needs at least 3")]
+    TooFewCorners { face: usize, corners: usize },
+    #[error("there are {found} subject numbers for {frames} frames; give one for each frame")]
+    SubjectCount { found: usize, frames: usize },
+    #[error("frame {frame} cannot be the reference: there are only {frames} frames")]
+    NoSuchFrame { frame: usize, frames: usize },
+    #[error(
+        "there are {found} labels, but the mesh has {faces} faces and {vertices} vertices; \
+         give one label for each face or for each vertex"
+    )]
+    LabelCount { found: usize, faces: usize, vertices: usize },
+    #[error("the link between faces {0} and {1} names a missing face or has no positive weight")]
+    BadLink(u32, u32),
+}

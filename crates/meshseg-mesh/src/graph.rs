@@ -1,0 +1,170 @@
+use petgraph::graph::UnGraph;
+use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
+
+use crate::{Labeling, MeshError, Polygons};
+
+/// Faces around one edge are all neighbours up to this many. More are chained, which keeps the
+/// graph's size linear.
+const MOST_FULLY_LINKED: usize = 8;
+
+/// Which faces are neighbours, and how strongly. Links are undirected, and never repeated.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FaceGraph {
+    starts: Vec<u32>,
+    neighbours: Vec<u32>,
+    /// Parallel to `neighbours`; empty when all weights are 1.
+    weights: Vec<f64>,
+}
+
+/// Sorts `(bucket, item)` pairs by bucket in linear time; returns bucket starts and items.
+fn bucketed<T: Copy + Default>(
+    buckets: usize,
+    pairs: impl Iterator<Item = (u32, T)> + Clone,
+) -> (Vec<u32>, Vec<T>) {
+    let mut starts = vec![0u32; buckets + 2];
+    pairs.clone().for_each(|(bucket, _)| starts[bucket as usize + 2] += 1);
+    (2..starts.len()).for_each(|i| starts[i] += starts[i - 1]);
+    let mut items = vec![T::default(); starts[buckets + 1] as usize];
+    pairs.for_each(|(bucket, item)| {
+        let next = &mut starts[bucket as usize + 1];
+        items[*next as usize] = item;
+        *next += 1;
+    });
+    starts.pop();
+    (starts, items)
+}
+
+impl FaceGraph {
+    /// Links faces that share an edge, with weight 1. Winding does not matter.
+    pub fn from_polygons(polygons: &Polygons) -> Self {
+        let vertices = polygons.corners().par_iter().max().map_or(0, |&last| last as usize + 1);
+        let mut sides = Vec::with_capacity(polygons.corners().len());
+        for face in 0..polygons.len() {
+            polygons.sides(face).for_each(|(a, b)| sides.push((a.min(b), (a.max(b), face as u32))));
+        }
+        let (starts, mut sides) = bucketed(vertices, sides.iter().copied());
+        let mut links = Vec::with_capacity(sides.len() / 2);
+        for ends in starts.windows(2) {
+            let fan = &mut sides[ends[0] as usize..ends[1] as usize];
+            fan.sort_unstable();
+            for edge in fan.chunk_by(|a, b| a.0 == b.0) {
+                let reach = if edge.len() <= MOST_FULLY_LINKED { edge.len() } else { 1 };
+                for (i, &(_, face)) in edge.iter().enumerate() {
+                    links.extend(edge[i + 1..].iter().take(reach).map(|&(_, other)| (face, other)));
+                }
+            }
+        }
+        Self::from_links(polygons.len(), &links)
+    }
+
+    /// A graph with these links, all of weight 1. Self-links and repeats are dropped.
+    ///
+    /// # Panics
+    /// If a link names a face at or above `faces`.
+    pub fn from_links(faces: usize, links: &[(u32, u32)]) -> Self {
+        let both_ways = links.iter().filter(|(a, b)| a != b).flat_map(|&(a, b)| [(a, b), (b, a)]);
+        let (rough_starts, mut rough) = bucketed(faces, both_ways);
+        let mut starts = Vec::with_capacity(faces + 1);
+        let mut neighbours = Vec::with_capacity(rough.len());
+        starts.push(0);
+        for ends in rough_starts.windows(2) {
+            let around = &mut rough[ends[0] as usize..ends[1] as usize];
+            around.sort_unstable();
+            neighbours.extend(around.chunk_by(u32::eq).map(|repeats| repeats[0]));
+            starts.push(neighbours.len() as u32);
+        }
+        Self { starts, neighbours, weights: Vec::new() }
+    }
+
+    /// A graph with any positive link weights. The weights of repeated links add up.
+    pub fn from_weighted_links(faces: usize, links: &[(u32, u32, f64)]) -> Result<Self, MeshError> {
+        let valid = |&&(a, b, weight): &&(u32, u32, f64)| {
+            a != b && (a.max(b) as usize) < faces && weight > 0.0 && weight.is_finite()
+        };
+        if let Some(&(a, b, _)) = links.iter().find(|link| !valid(link)) {
+            return Err(MeshError::BadLink(a, b));
+        }
+        let pairs: Vec<_> = links.iter().map(|&(a, b, _)| (a, b)).collect();
+        let mut graph = Self::from_links(faces, &pairs);
+        graph.weights = vec![0.0; graph.neighbours.len()];
+        for (from, to, weight) in links.iter().flat_map(|&(a, b, w)| [(a, b, w), (b, a, w)]) {
+            let place = graph.neighbours(from as usize).partition_point(|&other| other < to);
+            graph.weights[graph.starts[from as usize] as usize + place] += weight;
+        }
+        Ok(graph)
+    }
+
+    /// The number of faces.
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Whether there are no faces.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// A face's neighbours, ascending.
+    #[inline]
+    pub fn neighbours(&self, face: usize) -> &[u32] {
+        &self.neighbours[self.starts[face] as usize..self.starts[face + 1] as usize]
+    }
+
+    /// A face's neighbours with the weights of their links.
+    #[inline]
+    pub fn weighted_neighbours(&self, face: usize) -> impl Iterator<Item = (u32, f64)> {
+        let weight = move |i: usize| self.weights.get(self.starts[face] as usize + i).copied();
+        self.neighbours(face).iter().enumerate().map(move |(i, &to)| (to, weight(i).unwrap_or(1.0)))
+    }
+
+    /// Each link once, lower face first.
+    pub fn links(&self) -> impl Iterator<Item = (u32, u32)> {
+        (0..self.len() as u32).flat_map(move |face| {
+            let higher = self.neighbours(face as usize).iter().filter(move |&&other| other > face);
+            higher.map(move |&other| (face, other))
+        })
+    }
+
+    /// The connected pieces of the graph.
+    pub fn shells(&self) -> Labeling {
+        self.components(|_, _| true)
+    }
+
+    /// The connected pieces of a labeling: as many as it has parts if each part is connected.
+    pub fn pieces(&self, labels: &[u32]) -> Labeling {
+        self.components(|a, b| labels[a as usize] == labels[b as usize])
+    }
+
+    fn components(&self, joined: impl Fn(u32, u32) -> bool) -> Labeling {
+        let mut sets = UnionFind::<u32>::new(self.len());
+        self.links().filter(|&(a, b)| joined(a, b)).for_each(|(a, b)| {
+            sets.union(a, b);
+        });
+        Labeling::from_labels(&sets.into_labeling())
+    }
+
+    /// The graph of groups of faces: two groups are linked if any of their faces are.
+    pub fn contracted(&self, group_of: &[u32], groups: usize) -> Self {
+        let between = self.links().map(|(a, b)| (group_of[a as usize], group_of[b as usize]));
+        Self::from_links(groups, &between.filter(|(a, b)| a != b).collect::<Vec<_>>())
+    }
+
+    /// The graph of parts. Each edge's weight counts the links across that border.
+    pub fn part_graph(&self, labeling: &Labeling) -> UnGraph<(), u32> {
+        let mut borders: Vec<(u32, u32)> = self
+            .links()
+            .map(|(a, b)| (labeling.labels()[a as usize], labeling.labels()[b as usize]))
+            .filter_map(|(a, b)| (a != b).then_some((a.min(b), a.max(b))))
+            .collect();
+        borders.sort_unstable();
+        let mut parts = UnGraph::default();
+        (0..labeling.part_count()).for_each(|_| {
+            parts.add_node(());
+        });
+        let lengths =
+            borders.chunk_by(|a, b| a == b).map(|run| (run[0].0, run[0].1, run.len() as u32));
+        parts.extend_with_edges(lengths);
+        parts
+    }
+}

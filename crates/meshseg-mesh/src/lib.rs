@@ -1,0 +1,30 @@
+//! One mesh in many poses: polygons, frames, the graph of neighbouring faces, and labelings.
+//!
+//! ```
+//! use meshseg_mesh::{FaceGraph, Frame, Labeling, Polygons, PoseSet};
+//!
+//! let polygons = Polygons::from_triangles(&[[0, 1, 2], [2, 1, 3]]);
+//! let flat = vec![[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [1., 1., 0.]];
+//! let mut folded = flat.clone();
+//! folded[3] = [0.5, 0.5, 0.7];
+//! let poses = PoseSet::new(polygons, vec![Frame::F64(flat), Frame::F64(folded)])?;
+//!
+//! let graph = FaceGraph::from_polygons(poses.polygons());
+//! assert_eq!(graph.neighbours(0), [1]);
+//! assert_eq!(graph.pieces(Labeling::from_labels(&[7, 7]).labels()).part_count(), 1);
+//! # Ok::<(), meshseg_mesh::MeshError>(())
+//! ```
+
+mod error;
+mod frame;
+mod graph;
+mod labeling;
+mod polygons;
+mod pose_set;
+
+pub use error::MeshError;
+pub use frame::{Bounds, Frame};
+pub use graph::FaceGraph;
+pub use labeling::Labeling;
+pub use polygons::Polygons;
+pub use pose_set::{PoseSet, Subject};

@@ -1,0 +1,175 @@
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use rayon::prelude::*;
+
+use crate::{Frame, MeshError, Polygons};
+
+/// The frames of one individual.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Subject {
+    /// The frame that motion is measured from.
+    pub reference: usize,
+    /// The subject's other frames, ascending.
+    pub poses: Vec<usize>,
+}
+
+/// One list of polygons with one or more frames of vertex positions.
+///
+/// Every frame has the same number of vertices, all finite, and belongs to one subject.
+/// Every polygon has at least three corners, all in range. There may be no polygons at all.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PoseSet {
+    polygons: Polygons,
+    frames: Vec<Frame>,
+    subjects: Vec<Subject>,
+}
+
+impl PoseSet {
+    /// A pose set of one subject, whose reference is the first frame.
+    pub fn new(polygons: Polygons, frames: Vec<Frame>) -> Result<Self, MeshError> {
+        let vertices = frames.first().ok_or(MeshError::NoFrames)?.len();
+        let fault = frames.par_iter().enumerate().find_map_first(|(frame, points)| {
+            if points.len() != vertices {
+                return Some(MeshError::VertexCount {
+                    frame,
+                    found: points.len(),
+                    expected: vertices,
+                });
+            }
+            points.first_not_finite().map(|vertex| MeshError::NotFinite { frame, vertex })
+        });
+        if let Some(fault) = fault {
+            return Err(fault);
+        }
+        for (face, corners) in polygons.iter().enumerate() {
+            if corners.len() < 3 {
+                return Err(MeshError::TooFewCorners { face, corners: corners.len() });
+            }
+            if let Some(&vertex) = corners.iter().find(|&&vertex| vertex as usize >= vertices) {
+                return Err(MeshError::IndexOutOfRange { face, vertex, vertices });
+            }
+        }
+        let subjects = vec![Subject { reference: 0, poses: (1..frames.len()).collect() }];
+        Ok(Self { polygons, frames, subjects })
+    }
+
+    /// Groups the frames by one key each. Subjects are numbered as they first appear, and each
+    /// one's first frame is its reference.
+    pub fn with_subjects<K: Hash + Eq>(mut self, keys: &[K]) -> Result<Self, MeshError> {
+        if keys.len() != self.frames.len() {
+            return Err(MeshError::SubjectCount { found: keys.len(), frames: self.frames.len() });
+        }
+        self.subjects.clear();
+        let mut numbers = HashMap::new();
+        for (frame, key) in keys.iter().enumerate() {
+            let number = *numbers.entry(key).or_insert(self.subjects.len());
+            match self.subjects.get_mut(number) {
+                Some(subject) => subject.poses.push(frame),
+                None => self.subjects.push(Subject { reference: frame, poses: Vec::new() }),
+            }
+        }
+        Ok(self)
+    }
+
+    /// Makes `frame` the reference of its subject. The frames keep their order.
+    pub fn with_reference(mut self, frame: usize) -> Result<Self, MeshError> {
+        if frame >= self.frames.len() {
+            return Err(MeshError::NoSuchFrame { frame, frames: self.frames.len() });
+        }
+        for subject in &mut self.subjects {
+            if let Ok(place) = subject.poses.binary_search(&frame) {
+                std::mem::swap(&mut subject.poses[place], &mut subject.reference);
+                subject.poses.sort_unstable();
+            }
+        }
+        Ok(self)
+    }
+
+    /// Drops each pose whose frame number `keep` rejects. References always stay.
+    pub fn retain_poses(mut self, keep: impl Fn(usize) -> bool) -> Self {
+        let mut kept: Vec<bool> = (0..self.frames.len()).map(keep).collect();
+        self.subjects.iter().for_each(|subject| kept[subject.reference] = true);
+        let old_numbers: Vec<usize> = (0..kept.len()).filter(|&frame| kept[frame]).collect();
+        let renumber = |frame: usize| old_numbers.partition_point(|&old| old < frame);
+        for subject in &mut self.subjects {
+            subject.reference = renumber(subject.reference);
+            subject.poses.retain(|&frame| kept[frame]);
+            subject.poses.iter_mut().for_each(|frame| *frame = renumber(*frame));
+        }
+        let mut kept = kept.into_iter();
+        self.frames.retain(|_| kept.next() == Some(true));
+        self
+    }
+
+    /// The polygons that all frames share.
+    pub fn polygons(&self) -> &Polygons {
+        &self.polygons
+    }
+
+    /// All frames, references included.
+    pub fn frames(&self) -> &[Frame] {
+        &self.frames
+    }
+
+    /// The subjects; there is at least one.
+    pub fn subjects(&self) -> &[Subject] {
+        &self.subjects
+    }
+
+    /// Each frame's subject number.
+    pub fn subject_of_frames(&self) -> Vec<usize> {
+        let mut numbers = vec![0; self.frames.len()];
+        for (number, subject) in self.subjects.iter().enumerate() {
+            numbers[subject.reference] = number;
+            subject.poses.iter().for_each(|&frame| numbers[frame] = number);
+        }
+        numbers
+    }
+
+    /// The reference frame of a subject.
+    pub fn reference(&self, subject: usize) -> &Frame {
+        &self.frames[self.subjects[subject].reference]
+    }
+
+    /// The diagonal of the box around a subject's reference surface. Errors are shares of it.
+    pub fn diagonal(&self, subject: usize) -> f64 {
+        self.reference(subject).surface_bounds(&self.polygons).diagonal()
+    }
+
+    /// The number of polygons.
+    pub fn face_count(&self) -> usize {
+        self.polygons.len()
+    }
+
+    /// The number of vertices in each frame.
+    pub fn vertex_count(&self) -> usize {
+        self.frames[0].len()
+    }
+
+    /// The number of frames that are not references.
+    pub fn pose_count(&self) -> usize {
+        self.frames.len() - self.subjects.len()
+    }
+
+    /// Each face's area in the references, scaled to a mean of 1 and never quite 0.
+    pub fn area_weights(&self) -> Vec<f64> {
+        const LEAST: f64 = 1e-6;
+        let mut weights = vec![0.0; self.face_count()];
+        for subject in 0..self.subjects.len() {
+            let area = |corners| self.reference(subject).area_normal(corners).length();
+            let areas: Vec<f64> = self.polygons.iter().map(area).collect();
+            let mean = areas.iter().sum::<f64>() / areas.len() as f64;
+            for (weight, area) in weights.iter_mut().zip(areas) {
+                let share = if mean > 0.0 { (area / mean).max(LEAST) } else { 1.0 };
+                *weight += share / self.subjects.len() as f64;
+            }
+        }
+        weights
+    }
+
+    /// Takes the set apart into its polygons and frames.
+    pub fn into_parts(self) -> (Polygons, Vec<Frame>) {
+        (self.polygons, self.frames)
+    }
+}

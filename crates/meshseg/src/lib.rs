@@ -1,0 +1,1 @@
+//! Find the parts of a mesh that move together.
