@@ -1,1 +1,34 @@
-//! Readers and writers for meshes in many poses.
+//! Readers and writers for meshes in many poses: PLY, OBJ, OFF and NumPy's `.npz`.
+//!
+//! [`load`] turns files, folders and patterns into a pose set, in the files' vertex and polygon
+//! order. [`Staged`] replaces a set of output files together.
+//!
+//! ```
+//! use meshseg_io::{Input, Staged, load, write_pose_set};
+//!
+//! let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("2.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")?;
+//! std::fs::write(folder.path().join("10.obj"), "v 0 0 0\nv 1 0 0\nv 0 0 1\n")?;
+//!
+//! let loaded = load(&Input { subjects: vec![vec![folder.path().into()]], ..Input::default() })?;
+//! assert_eq!(loaded.frame_names, ["2.obj", "10.obj"]);
+//! assert_eq!(loaded.poses.polygons().face(0), [0, 1, 2]);
+//!
+//! let mut staged = Staged::new(&loaded.files);
+//! staged.write(&folder.path().join("out/poses.npz"), |out| write_pose_set(out, &loaded.poses))?;
+//! staged.commit()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod formats;
+mod input;
+mod staged;
+
+pub use error::{Fault, Place, ReadError};
+pub use formats::{
+    NpyElement, NpzWriter, read_labels, read_text, write_coloured_ply, write_labels, write_npy,
+    write_obj, write_pose_set,
+};
+pub use input::{FrameRange, FrameRangeError, Input, Loaded, load};
+pub use staged::{Staged, WriteError};

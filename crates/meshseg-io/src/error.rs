@@ -1,0 +1,189 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use meshseg_mesh::MeshError;
+
+/// Why the input could not be read. Each message names the file, the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum ReadError {
+    #[error("no input was given; name mesh files, a folder of them, or an .npz file")]
+    NoInput,
+    #[error("cannot read {path}: {error}; check the path and its permissions")]
+    Io { path: PathBuf, error: io::Error },
+    #[error(
+        "{path} holds no .ply, .obj, .off or .npz files; name the folder that the poses are in"
+    )]
+    EmptyFolder { path: PathBuf },
+    #[error("no .ply, .obj, .off or .npz file matches {pattern}; check the pattern")]
+    NoMatch { pattern: PathBuf },
+    #[error(
+        "{path} is not a .ply, .obj, .off or .npz file; \
+         export the poses in one of these formats"
+    )]
+    UnknownFormat { path: PathBuf },
+    #[error("{path}{place}: {fault}")]
+    Malformed { path: PathBuf, place: Place, fault: Fault },
+    #[error(
+        "{path} has {found} vertices, but {other} has {expected}{}; every pose must be the same \
+         mesh with its vertices in the same order, so export it again or leave it out",
+        likewise(.also)
+    )]
+    VertexCount { path: PathBuf, found: usize, other: PathBuf, expected: usize, also: Vec<PathBuf> },
+    #[error(
+        "{path} has faces for {found} triangles, but {other} for {expected}; it is cut short or \
+         is another mesh, so copy or export it again"
+    )]
+    FaceCount { path: PathBuf, found: usize, other: PathBuf, expected: usize },
+    #[error(
+        "{path} ends in the middle of its last face, which differs from that of {other}; \
+         it is cut short, so copy or export it again"
+    )]
+    LastFaceCut { path: PathBuf, other: PathBuf },
+    #[error("frame {frame} cannot be the reference: the input has {frames} frames, counted from 0")]
+    NoSuchFrame { frame: usize, frames: usize },
+    #[error("the range {range} selects none of the input's {frames} frames, which count from 0")]
+    NoFramesSelected { range: String, frames: usize },
+    #[error(
+        "{path} cannot be the reference of {subjects} subjects; \
+         list each subject's own reference as its first frame"
+    )]
+    SharedReference { path: PathBuf, subjects: usize },
+    #[error(transparent)]
+    Mesh(#[from] MeshError),
+}
+
+fn likewise(paths: &[PathBuf]) -> String {
+    if paths.is_empty() { String::new() } else { format!(" (also at fault: {})", list(paths)) }
+}
+
+/// The first few paths, and how many more there are.
+pub(crate) fn list(paths: &[impl AsRef<Path>]) -> String {
+    const SHOWN: usize = 5;
+    let names: Vec<_> =
+        paths.iter().take(SHOWN).map(|path| path.as_ref().to_string_lossy()).collect();
+    match paths.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}
+
+impl ReadError {
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |error| Self::Io { path: path.into(), error }
+    }
+}
+
+/// Where in a file a fault is. Lines count from 1, everything else from 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum Place {
+    WholeFile,
+    Line(usize),
+    Byte(usize),
+    Face(usize),
+    Vertex(usize),
+    VertexOfFrame { frame: usize, vertex: usize },
+    Array(&'static str),
+}
+
+/// Formats as a suffix to the file's name.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::WholeFile => Ok(()),
+            Self::Line(line) => write!(f, ", line {line}"),
+            Self::Byte(byte) => write!(f, ", byte {byte}"),
+            Self::Face(face) => write!(f, ", face {face}"),
+            Self::Vertex(vertex) => write!(f, ", vertex {vertex}"),
+            Self::VertexOfFrame { frame, vertex } => write!(f, ", frame {frame}, vertex {vertex}"),
+            Self::Array(name) => write!(f, ", array `{name}`"),
+        }
+    }
+}
+
+/// What is wrong inside one file.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Fault {
+    #[error(
+        "it does not begin as {0} does; check that the extension is right and the file complete"
+    )]
+    WrongFormat(&'static str),
+    #[error("the file is truncated: it ends before {0}; copy or export it again")]
+    Truncated(&'static str),
+    #[error(
+        "the header promises {count} {what}, more than the file holds; \
+         it is truncated or damaged, so copy or export it again"
+    )]
+    Overpromised { count: usize, what: String },
+    #[error("the archive is truncated or damaged ({0}); copy or save it again")]
+    Damaged(String),
+    #[error("expected {expected} but found {found}; correct it or export the file again")]
+    Unexpected { expected: &'static str, found: String },
+    #[error("`{0}` has a comma; write numbers with a decimal point and put spaces between them")]
+    Comma(String),
+    #[error("a coordinate is NaN or infinite; repair this pose or leave it out")]
+    NotFinite,
+    #[error(
+        "vertex index {index} is out of range: there are {vertices} vertices, counted from \
+         {first}; correct the face or export the file again"
+    )]
+    IndexOutOfRange { index: i64, vertices: usize, first: u8 },
+    #[error(
+        "vertex index {0} is out of range by one, so the faces seem to count from 1; \
+         subtract 1 from every index"
+    )]
+    CountsFromOne(usize),
+    #[error(
+        "a face has {0} corners but needs at least 3; \
+         remove it or, if the file is truncated, copy it again"
+    )]
+    TooFewCorners(usize),
+    #[error("it has no vertices; check that it is a mesh and that the export finished")]
+    NoVertices,
+    #[error("there is no array `vertices` among [{0}]; save the poses under that name")]
+    NoVertexArray(String),
+    #[error("the shape is {found:?}; save it with the shape {expected}")]
+    Shape { found: Vec<usize>, expected: &'static str },
+    #[error(
+        "the type {0} is not read; save the array as plain integers or floats of up to 64 bits"
+    )]
+    ElementType(String),
+    #[error("{what} cannot be read; {remedy}")]
+    Unsupported { what: &'static str, remedy: &'static str },
+    #[error("{count} {what} exceed the limit of {limit}; use a smaller mesh or fewer frames")]
+    OverLimit { count: usize, what: &'static str, limit: usize },
+    #[error("it does not fit in memory; use a smaller mesh or fewer frames")]
+    OutOfMemory,
+}
+
+/// A fault in a file whose name the parser does not know. Boxed to keep hot results small.
+#[derive(Debug)]
+pub(crate) struct Flaw(Box<(Place, Fault)>);
+
+impl Fault {
+    #[cold]
+    pub(crate) fn at(self, place: Place) -> Flaw {
+        Flaw(Box::new((place, self)))
+    }
+
+    /// The fault of an index in a format that counts from 0.
+    pub(crate) fn bad_index(index: i64, vertices: usize) -> Self {
+        if index == vertices as i64 {
+            Self::CountsFromOne(vertices)
+        } else {
+            Self::IndexOutOfRange { index, vertices, first: 0 }
+        }
+    }
+}
+
+impl Flaw {
+    pub(crate) fn in_file(self, path: &Path) -> ReadError {
+        let (place, fault) = *self.0;
+        ReadError::Malformed { path: path.into(), place, fault }
+    }
+}

@@ -1,0 +1,39 @@
+//! Label files: one integer per line, or a NumPy array.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::text::{Scanner, decode};
+use super::{buffered, extension, numpy, read_bytes};
+use crate::error::{Flaw, ReadError};
+
+/// Reads one integer per line, also in the form `3.000e+00`, or the integers of an `.npy` file.
+pub fn read_labels(path: &Path) -> Result<Vec<i64>, ReadError> {
+    let bytes = read_bytes(path)?;
+    let labels =
+        if extension(path) == "npy" { numpy::read_list(&bytes) } else { parse(&decode(&bytes)) };
+    labels.map_err(|flaw| flaw.in_file(path))
+}
+
+fn parse(text: &str) -> Result<Vec<i64>, Flaw> {
+    let mut scanner = Scanner::new(text.as_bytes());
+    let mut labels = Vec::new();
+    while scanner.find_word() {
+        labels.push(scanner.integer("a whole number")?);
+        if scanner.has_word() {
+            return Err(scanner.expected("one label on each line"));
+        }
+    }
+    Ok(labels)
+}
+
+/// Writes one integer per line.
+pub fn write_labels(out: impl Write, labels: impl IntoIterator<Item = i64>) -> io::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    buffered(out, |out| {
+        labels.into_iter().try_for_each(|label| {
+            out.write_all(digits.format(label).as_bytes())?;
+            out.write_all(b"\n")
+        })
+    })
+}

@@ -1,0 +1,29 @@
+//! NumPy's `.npy` arrays and `.npz` archives, as specified by `numpy.lib.format`.
+//!
+//! Arrays are streamed, so that the vertices are never held a second time beside the frames.
+
+mod array;
+mod pose_set;
+mod write;
+
+pub(super) use pose_set::{lacks_vertices, outline, read};
+pub use write::{NpyElement, NpzWriter, write_npy, write_pose_set};
+
+use crate::error::{Flaw, Place};
+use array::Array;
+
+const MAGIC: &[u8] = b"\x93NUMPY";
+
+const VERTICES: &str = "vertices";
+const FACES: &str = "faces";
+const SUBJECT: &str = "subject";
+const REFERENCE_FRAMES: &str = "reference_frames";
+/// Fills the rows of `faces` that are shorter than the longest.
+const PADDING: i32 = -1;
+
+/// The integers of an `.npy` file that holds one row or column.
+pub(super) fn read_list(bytes: &[u8]) -> Result<Vec<i64>, Flaw> {
+    Array::open(bytes, bytes.len() as u64)
+        .and_then(Array::into_list)
+        .map_err(|fault| fault.at(Place::WholeFile))
+}

@@ -1,0 +1,201 @@
+//! Reads the arrays of a pose set from an `.npz` archive.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+
+use meshseg_mesh::{Frame, Polygons};
+use zip::{CompressionMethod, ZipArchive};
+
+use super::array::{Array, damaged, zeros};
+use super::{FACES, PADDING, REFERENCE_FRAMES, SUBJECT, VERTICES};
+use crate::error::{Fault, Flaw, Place};
+use crate::formats::scalar::Coordinate;
+use crate::formats::{
+    Contents, Ending, MOST_ELEMENTS, MOST_FRAMES, Outline, corner, push_polygon, within_limit,
+};
+
+/// Deflate cannot expand its input further than this.
+const GREATEST_EXPANSION: u64 = 1032;
+
+struct Archive {
+    zip: ZipArchive<BufReader<File>>,
+    size: u64,
+}
+
+impl Archive {
+    fn open(file: File) -> Result<Self, Flaw> {
+        let size = file.metadata().map_err(|error| damaged(error).at(Place::WholeFile))?.len();
+        let zip = ZipArchive::new(BufReader::new(file));
+        Ok(Self { zip: zip.map_err(|error| damaged(error).at(Place::WholeFile))?, size })
+    }
+
+    fn index_of(&self, name: &str) -> Option<usize> {
+        self.zip.index_for_name(&format!("{name}.npy"))
+    }
+
+    /// What `read` makes of an array, if there is one of that name.
+    fn array<T>(
+        &mut self,
+        name: &'static str,
+        read: impl FnOnce(Array<&mut dyn Read>) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Flaw> {
+        let Some(index) = self.index_of(name) else { return Ok(None) };
+        let value = self.zip.by_index(index).map_err(damaged).and_then(|mut entry| {
+            let stored = entry.compression() == CompressionMethod::Stored;
+            let expansion = if stored { 1 } else { GREATEST_EXPANSION };
+            let size =
+                entry.size().min(entry.compressed_size().min(self.size).saturating_mul(expansion));
+            read(Array::open(&mut entry as &mut dyn Read, size)?)
+        });
+        value.map(Some).map_err(|fault| fault.at(Place::Array(name)))
+    }
+
+    fn vertices<T>(
+        &mut self,
+        read: impl FnOnce(Array<&mut dyn Read>) -> Result<T, Fault>,
+    ) -> Result<T, Flaw> {
+        self.array(VERTICES, read)?.ok_or_else(|| {
+            let names = self.zip.file_names().flatten().take(20);
+            let names: Vec<_> =
+                names.map(|name| name.trim_end_matches(".npy").to_owned()).collect();
+            Fault::NoVertexArray(names.join(", ")).at(Place::WholeFile)
+        })
+    }
+}
+
+pub(in crate::formats) fn lacks_vertices(file: File) -> bool {
+    Archive::open(file).is_ok_and(|archive| archive.index_of(VERTICES).is_none())
+}
+
+pub(in crate::formats) fn outline(file: File) -> Result<Outline, Flaw> {
+    let mut archive = Archive::open(file)?;
+    let (frames, _) = archive.vertices(|array| frames_and_vertices(&array))?;
+    let subjects = archive.array(SUBJECT, |array| {
+        let wrong_shape = array.wrong_shape("(frames,): one subject number for each frame");
+        Some(array.into_list()?).filter(|subjects| subjects.len() == frames).ok_or(wrong_shape)
+    })?;
+    let references = archive.array(REFERENCE_FRAMES, |array| {
+        let frame = |number: i64| {
+            let frame = usize::try_from(number).ok().filter(|&frame| frame < frames);
+            frame.ok_or_else(|| Fault::Unexpected {
+                expected: "a frame's number",
+                found: number.to_string(),
+            })
+        };
+        array.into_list()?.into_iter().map(frame).collect()
+    })?;
+    Ok(Outline { frames, subjects, references: references.unwrap_or_default() })
+}
+
+pub(in crate::formats) fn read(file: File, wanted: &[usize]) -> Result<Contents, Flaw> {
+    let mut archive = Archive::open(file)?;
+    let (vertices, frames) = archive.vertices(|mut array| {
+        let (frames, vertices) = frames_and_vertices(&array)?;
+        if wanted.last().is_some_and(|&last| last >= frames) {
+            return Err(damaged("it changed while it was read"));
+        }
+        let read =
+            if array.scalar.is_single() { read_frames::<f32, _> } else { read_frames::<f64, _> };
+        let frames = read(&mut array, frames, vertices, wanted)?;
+        array.finish()?;
+        Ok((vertices, frames))
+    })?;
+    for (points, &frame) in frames.iter().zip(wanted) {
+        if let Some(vertex) = points.first_not_finite() {
+            return Err(Fault::NotFinite.at(Place::VertexOfFrame { frame, vertex }));
+        }
+    }
+    let table = archive.array(FACES, |array| FaceTable::read(array, vertices))?;
+    let polygons = table.map(|table| table.polygons(vertices)).transpose()?.unwrap_or_default();
+    Ok(Contents { vertices, frames, polygons, ending: Ending::Clean })
+}
+
+fn frames_and_vertices(array: &Array<impl Read>) -> Result<(usize, usize), Fault> {
+    let (frames, vertices) = match array.shape[..] {
+        [frames, vertices, 3] => (frames, vertices),
+        [vertices, 3] => (1, vertices),
+        _ => return Err(array.wrong_shape("(frames, vertices, 3)")),
+    };
+    if frames == 0 || vertices == 0 {
+        return Err(Fault::NoVertices);
+    }
+    within_limit(frames, "frames", MOST_FRAMES)?;
+    within_limit(vertices, "vertices", MOST_ELEMENTS)?;
+    Ok((frames, vertices))
+}
+
+fn read_frames<T: Coordinate, R: Read>(
+    array: &mut Array<R>,
+    frames: usize,
+    vertices: usize,
+    wanted: &[usize],
+) -> Result<Vec<Frame>, Fault> {
+    let mut kept =
+        wanted.iter().map(|_| zeros::<[T; 3]>(vertices)).collect::<Result<Vec<_>, _>>()?;
+    if array.fortran_order {
+        let mut track = zeros::<T>(frames)?;
+        for axis in 0..3 {
+            for vertex in 0..vertices {
+                array.read_coordinates(&mut track)?;
+                for (points, &frame) in kept.iter_mut().zip(wanted) {
+                    points[vertex][axis] = track[frame];
+                }
+            }
+        }
+    } else {
+        let mut next = 0;
+        for (points, &frame) in kept.iter_mut().zip(wanted) {
+            array.skip((frame - next) * vertices * 3)?;
+            array.read_coordinates(points.as_flattened_mut())?;
+            next = frame + 1;
+        }
+    }
+    Ok(kept.into_iter().map(T::frame).collect())
+}
+
+/// One padded row of indices for each face.
+struct FaceTable {
+    indices: Vec<i64>,
+    faces: usize,
+    width: usize,
+    fortran_order: bool,
+}
+
+impl FaceTable {
+    fn read(array: Array<impl Read>, vertices: usize) -> Result<Self, Fault> {
+        // Three or four polygons that each pass most vertices are really columns of corners.
+        let is_transposed = |faces, width| matches!(faces, 3 | 4) && width > 16.max(vertices / 2);
+        let (faces, width) = match array.shape[..] {
+            [0] | [0, _] => (0, 0),
+            [faces, width] if width >= 3 && !is_transposed(faces, width) => (faces, width),
+            _ => return Err(array.wrong_shape("(faces, corners), with at least 3 corners")),
+        };
+        within_limit(faces * width, "corners", MOST_ELEMENTS)?;
+        Ok(Self {
+            faces,
+            width,
+            fortran_order: array.fortran_order,
+            indices: array.into_integers()?,
+        })
+    }
+
+    fn polygons(&self, vertices: usize) -> Result<Polygons, Flaw> {
+        let (face_step, corner_step) =
+            if self.fortran_order { (1, self.faces) } else { (self.width, 1) };
+        let mut polygons = Polygons::default();
+        let mut corners = Vec::new();
+        for face in 0..self.faces {
+            let here = |fault: Fault| fault.at(Place::Face(face));
+            let index = |place: usize| self.indices[face * face_step + place * corner_step];
+            let length = (0..self.width)
+                .rfind(|&place| index(place) != PADDING.into())
+                .map_or(0, |last| last + 1);
+            corners.clear();
+            for place in 0..length {
+                corners.push(corner(index(place), vertices).map_err(here)?);
+            }
+            push_polygon(&mut polygons, &corners).map_err(here)?;
+        }
+        Ok(polygons)
+    }
+}

@@ -1,0 +1,26 @@
+//! Stanford PLY, as text or binary in either byte order.
+//!
+//! Reading does not go through `ply-rs-bw`, whose grammar refuses what real exporters write:
+//! free text and bare CRs in the header, 64-bit types, blank lines, and numbers such as `.5`.
+
+mod ascii;
+mod binary;
+mod header;
+mod write;
+
+pub(super) use write::is_coloured_by_us;
+pub use write::write_coloured_ply;
+
+use super::Contents;
+use super::text::Scanner;
+use crate::error::Flaw;
+use header::{Encoding, Header};
+
+pub(super) fn read(bytes: &[u8]) -> Result<Contents, Flaw> {
+    let mut scanner = Scanner::new(bytes);
+    let header = Header::read(&mut scanner)?;
+    match header.encoding {
+        Encoding::Ascii => ascii::read(&header, scanner),
+        Encoding::Binary(order) => binary::read(&header, order, bytes, scanner.offset()),
+    }
+}
