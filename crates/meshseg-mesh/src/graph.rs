@@ -150,6 +150,66 @@ impl FaceGraph {
         Self::from_links(groups, &between.filter(|(a, b)| a != b).collect::<Vec<_>>())
     }
 
+    /// The links among `faces`, which must ascend, with each face numbered by its place there.
+    /// Link weights are dropped. `places` is scratch space with an entry for every face.
+    pub fn induced(&self, faces: &[u32], places: &mut [u32]) -> Self {
+        faces.iter().enumerate().for_each(|(place, &face)| places[face as usize] = place as u32);
+        let mut starts = Vec::with_capacity(faces.len() + 1);
+        let mut neighbours = Vec::with_capacity(6 * faces.len());
+        starts.push(0);
+        for &face in faces {
+            for &other in self.neighbours(face as usize) {
+                let place = places[other as usize];
+                if faces.get(place as usize) == Some(&other) {
+                    neighbours.push(place);
+                }
+            }
+            starts.push(neighbours.len() as u32);
+        }
+        Self { starts, neighbours, weights: Vec::new() }
+    }
+
+    /// Extends `found` breadth first, up to `limit` faces. `claim(from, to)` says whether to take
+    /// a neighbour, and must refuse each face from then on.
+    #[inline]
+    pub fn flood(
+        &self,
+        found: &mut Vec<u32>,
+        limit: usize,
+        mut claim: impl FnMut(u32, u32) -> bool,
+    ) {
+        let mut next = 0;
+        while let Some(&face) = found.get(next) {
+            for &other in self.neighbours(face as usize) {
+                if found.len() >= limit {
+                    return;
+                }
+                if claim(face, other) {
+                    found.push(other);
+                }
+            }
+            next += 1;
+        }
+    }
+
+    /// The faces on the borders between labels, then those further in, nearest first, up to
+    /// `rings` steps from a border.
+    pub fn inward_from_borders(&self, labels: &[u32], rings: usize) -> Vec<u32> {
+        let on_border =
+            |face: usize| self.neighbours(face).iter().any(|&n| labels[n as usize] != labels[face]);
+        let mut depths: Vec<u32> = (0..self.len()).map(|face| on_border(face).into()).collect();
+        let mut found: Vec<u32> =
+            (0..self.len() as u32).filter(|&f| depths[f as usize] > 0).collect();
+        self.flood(&mut found, usize::MAX, |from, to| {
+            let deeper = depths[to as usize] == 0 && depths[from as usize] as usize <= rings;
+            if deeper {
+                depths[to as usize] = depths[from as usize] + 1;
+            }
+            deeper
+        });
+        found
+    }
+
     /// The graph of parts. Each edge's weight counts the links across that border.
     pub fn part_graph(&self, labeling: &Labeling) -> UnGraph<(), u32> {
         let mut borders: Vec<(u32, u32)> = self

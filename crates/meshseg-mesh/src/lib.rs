@@ -21,6 +21,7 @@ mod graph;
 mod labeling;
 mod polygons;
 mod pose_set;
+mod surface;
 
 pub use error::MeshError;
 pub use frame::{Bounds, Frame};
@@ -28,3 +29,4 @@ pub use graph::FaceGraph;
 pub use labeling::Labeling;
 pub use polygons::Polygons;
 pub use pose_set::{PoseSet, Subject};
+pub use surface::Surface;

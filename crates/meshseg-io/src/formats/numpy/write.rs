@@ -86,6 +86,11 @@ impl<W: Write + Seek> NpzWriter<W> {
         self.stream::<T>(name, shape, |out| T::write_little_endian(data, out))
     }
 
+    /// Adds the arrays that [`write_pose_set`] writes.
+    pub fn add_pose_set(&mut self, poses: &PoseSet) -> io::Result<()> {
+        add_pose_set(self, poses)
+    }
+
     /// Completes the archive.
     pub fn finish(self) -> io::Result<()> {
         self.zip.finish()?.flush()
@@ -118,7 +123,12 @@ impl<W: Write + Seek> NpzWriter<W> {
 /// several, and `reference_frames` if some subject's reference is not its first frame.
 pub fn write_pose_set(out: impl Write + Seek, poses: &PoseSet) -> io::Result<()> {
     let mut npz = NpzWriter::new(out);
-    add_vertices(&mut npz, poses)?;
+    npz.add_pose_set(poses)?;
+    npz.finish()
+}
+
+fn add_pose_set(npz: &mut NpzWriter<impl Write + Seek>, poses: &PoseSet) -> io::Result<()> {
+    add_vertices(npz, poses)?;
 
     let polygons = poses.polygons();
     let width = polygons.iter().map(<[u32]>::len).max().unwrap_or(3);
@@ -143,7 +153,7 @@ pub fn write_pose_set(out: impl Write + Seek, poses: &PoseSet) -> io::Result<()>
             subjects.iter().map(|subject| subject.reference as i32).collect();
         npz.add(REFERENCE_FRAMES, &[references.len()], &references)?;
     }
-    npz.finish()
+    Ok(())
 }
 
 fn add_vertices(npz: &mut NpzWriter<impl Write + Seek>, poses: &PoseSet) -> io::Result<()> {

@@ -1,0 +1,50 @@
+use clap::Args;
+use indicatif::HumanCount;
+use meshseg::Inspection;
+
+use crate::input::InputArgs;
+use crate::show::{Output, abridged, counted, fields};
+
+#[derive(Args)]
+pub struct Inspect {
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Inspect {
+    pub fn run(&self, output: &Output) -> anyhow::Result<u8> {
+        let found = meshseg::inspect(&self.input.load(&[])?.0);
+        output.result(&found, || describe(&found))?;
+        Ok(0)
+    }
+}
+
+fn describe(found: &Inspection) -> String {
+    let corner = |[x, y, z]: [f64; 3]| format!("({}, {}, {})", x as f32, y as f32, z as f32);
+    let references: Vec<&String> =
+        found.references.iter().map(|&frame| &found.frame_names[frame]).collect();
+    let mut rows = vec![
+        ("frames", abridged(&found.frame_names, 6)),
+        ("reference", abridged(&references, 6)),
+        ("vertices", HumanCount(found.vertices as u64).to_string()),
+        (
+            "polygons",
+            format!(
+                "{} ({})",
+                HumanCount(found.polygons as u64),
+                counted(found.triangles, "triangle")
+            ),
+        ),
+        ("shells", HumanCount(found.shells as u64).to_string()),
+        ("box", format!("{} to {}", corner(found.bbox[0]), corner(found.bbox[1]))),
+        ("objects", abridged(&found.objects, 40)),
+        ("clips", abridged(&found.clips, 40)),
+    ];
+    rows.extend(found.warnings.iter().map(|warning| ("warning", warning.clone())));
+    format!(
+        "{} of {}\n{}",
+        counted(found.frames, "frame"),
+        counted(found.subjects, "subject"),
+        fields(&rows)
+    )
+}

@@ -1,0 +1,41 @@
+//! One module for each subcommand.
+
+mod convert;
+mod inspect;
+mod segment;
+
+use clap::Subcommand;
+
+use crate::show::Output;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find the parts that move together, and how each one moves
+    Segment(segment::Segment),
+    /// Show what was read, and anything wrong with it
+    Inspect(inspect::Inspect),
+    /// Write the frames, exactly as read, to one .npz file
+    Convert(convert::Convert),
+}
+
+impl Command {
+    /// Returns the exit status.
+    pub fn run(&self, output: &Output) -> anyhow::Result<u8> {
+        match self {
+            Self::Segment(command) => command.run(output),
+            Self::Inspect(command) => command.run(output),
+            Self::Convert(command) => command.run(output),
+        }
+    }
+}
+
+/// A parser for the name of an output file, which must end in `.extension`.
+fn file_ending_in(
+    extension: &'static str,
+) -> impl clap::builder::TypedValueParser<Value = std::path::PathBuf> {
+    use clap::builder::{PathBufValueParser, TypedValueParser};
+    PathBufValueParser::new().try_map(move |path| match path.extension() {
+        Some(found) if found.eq_ignore_ascii_case(extension) => Ok(path),
+        _ => Err(format!("the name must end in .{extension}")),
+    })
+}

@@ -1,0 +1,118 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::HumanFloatCount;
+use meshseg::{Options, SaveOptions, Saved, Summary};
+
+use crate::input::InputArgs;
+use crate::progress::Bar;
+use crate::show::{Output, abridged, counted, fields};
+use crate::{INTERRUPTED, interrupt};
+
+/// A parser for one of the library's choices, by the names that it has in JSON.
+fn choice<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+}
+
+#[derive(Args)]
+pub struct Segment {
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Find exactly K parts [default: infer the number]
+    #[arg(long, value_name = "K", conflicts_with_all = ["noise", "prior", "labels"])]
+    parts: Option<usize>,
+    /// Multiply the default prior's noise variance by X; larger gives fewer parts
+    #[arg(long, value_name = "X", default_value_t = Options::default().noise, conflicts_with = "prior")]
+    noise: f64,
+    /// Keep these parts, one label for each face or vertex, and only work out their motion
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Use this prior: n0, S0, M, K and alpha, for the coordinates as they are in the input
+    #[arg(long, value_name = "FILE.json", help_heading = "Sampling")]
+    prior: Option<PathBuf>,
+    /// search: find the best parts, then sample around them. gibbs: the paper's sampler alone
+    #[arg(long, default_value = "search", value_parser = choice::<meshseg::Method>(&["search", "gibbs"]), help_heading = "Sampling")]
+    sampler: meshseg::Method,
+    /// Sweeps of the sampler in each chain [default: 4 after a search, 150 for gibbs]
+    #[arg(long, value_name = "N", help_heading = "Sampling")]
+    sweeps: Option<usize>,
+    /// Also write N posterior segmentations to samples.npy
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 0,
+        hide_default_value = true,
+        help_heading = "Sampling"
+    )]
+    samples: usize,
+    /// Independent runs; the best result is kept
+    #[arg(long, value_name = "N", default_value_t = Options::default().chains, help_heading = "Sampling")]
+    chains: usize,
+    /// The same seed gives the same result
+    #[arg(long, value_name = "N", default_value_t = Options::default().seed, help_heading = "Sampling")]
+    seed: u64,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Segment {
+    fn options(&self) -> Result<Options, meshseg::Error> {
+        let &Self { parts, noise, sampler, sweeps, samples, chains, seed, .. } = self;
+        let prior = self.prior.as_deref().map(meshseg::read_prior).transpose()?;
+        let labels = self.labels.as_deref().map(meshseg::io::read_labels).transpose()?;
+        let options =
+            Options { parts, noise, prior, labels, sampler, sweeps, samples, chains, seed };
+        options.validate().map(|()| options)
+    }
+
+    pub fn run(&self, output: &Output) -> anyhow::Result<u8> {
+        let options = self.options()?;
+        let (input, read_seconds) = self.input.load(&[&self.prior, &self.labels])?;
+        output.warnings(&input.warnings);
+        let saving = SaveOptions { read_seconds, command: output.command.clone() };
+        saving.check(&input, &self.output)?;
+
+        interrupt::defer();
+        let found = meshseg::segment(&input.poses, &options, &Bar::new(options.chains, output))
+            .map_err(|fault| self.input.blame(fault, self.labels.as_deref()))?;
+        let saved = found.save(&input, &self.output, &saving)?;
+        output.result(&saved.summary, || describe(&saved))?;
+        Ok(if found.is_interrupted() { INTERRUPTED } else { 0 })
+    }
+}
+
+fn describe(Saved { folder, files, summary, .. }: &Saved) -> String {
+    let Summary { parts, faces, poses, subjects, seconds, part_details, .. } = summary;
+    let verb = match (summary.interrupted, summary.labels_given) {
+        (true, _) => "Interrupted. The best so far is",
+        (_, true) => "Fitted",
+        _ => "Found",
+    };
+    let of_subjects =
+        if *subjects > 1 { format!(" of {subjects} subjects") } else { String::new() };
+    let sizes: Vec<String> = part_details.iter().map(|part| part.size.to_string()).collect();
+    let rows = [
+        ("faces per part", abridged(&sizes, 12)),
+        ("mean error", format!("{:.3}% of the diagonal", summary.mean_error)),
+        ("log-likelihood", format!("{:.1}", HumanFloatCount(summary.log_likelihood))),
+        (
+            "time",
+            format!(
+                "{:.2} s to read, {:.2} s to solve, {:.2} s to write",
+                seconds.read, seconds.solve, seconds.write
+            ),
+        ),
+        ("written to", format!("{}: {}", folder.display(), files.join(", "))),
+    ];
+    format!(
+        "{verb} {} in {} and {}{of_subjects}\n{}",
+        counted(*parts, "part"),
+        counted(*faces, "face"),
+        counted(*poses, "pose"),
+        fields(&rows)
+    )
+}

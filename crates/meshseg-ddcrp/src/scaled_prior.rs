@@ -1,0 +1,173 @@
+//! The default prior. docs/model.md gives the reasons for its form.
+
+use glam::DVec3;
+use meshseg_linalg::diagonal;
+use meshseg_mesh::{PoseSet, Surface};
+
+use crate::prior::{Affine, apply, check_poses, default_alpha};
+use crate::regression::{Group, least_squares};
+use crate::{ModelError, Prior, SubjectPrior};
+
+/// σ² as a share of the squares that one affine map per body leaves in a pose.
+const NOISE_SHARE: f64 = 2e-6;
+/// K per face, for a centred reference of unit size.
+const RIDGE: f64 = 2e-11;
+/// How many small patches, and how many poses, the scan's own noise is measured on.
+const NOISE_PATCHES: usize = 192;
+const NOISE_POSES: usize = 32;
+
+/// One affine map per body and pose, for one subject.
+struct BodyFits {
+    centres: Vec<[f64; 3]>,
+    weights: Vec<f64>,
+    /// The mean squared distance of each body's faces from its centre.
+    squared_sizes: Vec<f64>,
+    /// By pose, then by body: the map and the squares that it leaves.
+    fits: Vec<Vec<(Affine, f64)>>,
+}
+
+impl BodyFits {
+    fn new(poses: &PoseSet, surface: &Surface, subject: usize, bodies: &[Vec<u32>]) -> Self {
+        let groups = Group::all(poses, subject, bodies, surface.weights());
+        let least = (1e-6 * poses.diagonal(subject)).powi(2);
+        let squared_size = |group: &Group| {
+            let xx = group.xx();
+            ((xx[0][0] + xx[1][1] + xx[2][2]) / group.weight).max(least)
+        };
+        let frames = &poses.subjects()[subject].poses;
+        Self {
+            centres: groups.iter().map(|group| group.centre.to_array()).collect(),
+            weights: groups.iter().map(|group| group.weight).collect(),
+            squared_sizes: groups.iter().map(squared_size).collect(),
+            fits: least_squares(poses, groups, frames, |map, left| (*map, left.squares())).frames,
+        }
+    }
+
+    fn squares(&self, body: usize) -> f64 {
+        self.fits.iter().map(|pose| pose[body].1).sum()
+    }
+
+    /// The mean squared distance by which the other bodies stray from the figure's motion.
+    fn stray(&self, figure: usize) -> f64 {
+        let offset =
+            |body: usize| DVec3::from(self.centres[body]) - DVec3::from(self.centres[figure]);
+        let strays = self.fits.iter().flat_map(|pose| {
+            pose.iter().enumerate().map(move |(body, (map, _))| {
+                let own = apply(map, DVec3::ZERO);
+                self.weights[body] * own.distance_squared(apply(&pose[figure].0, offset(body)))
+            })
+        });
+        strays.sum::<f64>() / (self.weights.iter().sum::<f64>() * self.fits.len().max(1) as f64)
+    }
+}
+
+/// Small connected patches spread over `faces`.
+fn sample_patches(surface: &Surface, faces: &[u32]) -> Vec<Vec<u32>> {
+    let size = (faces.len() / 64).clamp(12, 48);
+    let shells = surface.shells().labels();
+    let mut last_patch = vec![u32::MAX; shells.len()];
+    let seeds = faces.iter().step_by(faces.len().div_ceil(NOISE_PATCHES));
+    let patches = seeds.map(|&seed| {
+        let mut patch = vec![seed];
+        last_patch[seed as usize] = seed;
+        surface.graph().flood(&mut patch, size, |_, to| {
+            shells[to as usize] == shells[seed as usize]
+                && std::mem::replace(&mut last_patch[to as usize], seed) != seed
+        });
+        patch
+    });
+    patches.filter(|patch| patch.len() >= 8).collect()
+}
+
+/// The least σ² at which a subject's own noise makes no parts. `overall` is the variance that one
+/// affine map of the figure leaves, and `ceiling` the most that can be taken for noise.
+fn noise_floor(
+    poses: &PoseSet,
+    subject: usize,
+    patches: &[Vec<u32>],
+    overall: f64,
+    ceiling: f64,
+) -> f64 {
+    let all = &poses.subjects()[subject].poses;
+    if all.is_empty() || patches.is_empty() || overall == 0.0 {
+        return 0.0;
+    }
+    let frames: Vec<usize> = all.iter().copied().step_by(all.len().div_ceil(NOISE_POSES)).collect();
+    let groups = Group::all(poses, subject, patches, None);
+    let squares = least_squares(poses, groups, &frames, |_, left| left.squares()).frames;
+    let variance = |(patch, faces): (usize, &Vec<u32>)| {
+        let freedom = 3 * (faces.len() - 4) * frames.len();
+        (squares.iter().map(|pose| pose[patch]).sum::<f64>() / freedom as f64).min(ceiling)
+    };
+    let mut local: Vec<f64> = patches.iter().enumerate().map(variance).collect();
+    local.sort_by(f64::total_cmp);
+    // Even noise shows in the quietest patches. Uneven noise does not, but where it is all there
+    // is, small patches fit hardly better than the whole figure.
+    let mean = local.iter().sum::<f64>() / local.len() as f64;
+    (3.0 * local[local.len() / 4]).max(32.0 * mean * (mean / overall).min(1.0).powi(2))
+}
+
+/// Checks the range of the noise factor of [`Prior::scaled`].
+pub fn check_noise(noise: f64) -> Result<(), ModelError> {
+    if (1e-6..=1e6).contains(&noise) { Ok(()) } else { Err(ModelError::BadNoise(noise)) }
+}
+
+impl Prior {
+    /// A tight prior scaled by the data, so that the parts do not depend on units, origin,
+    /// resolution or resting frames. `noise` multiplies its noise variance: more gives fewer parts.
+    pub fn scaled(poses: &PoseSet, surface: &Surface, noise: f64) -> Result<Self, ModelError> {
+        check_noise(noise)?;
+        check_poses(poses)?;
+        let bodies = surface.bodies().members();
+        let fits: Vec<BodyFits> = (0..poses.subjects().len())
+            .map(|s| BodyFits::new(poses, surface, s, &bodies))
+            .collect();
+        // Sizes and mean motion come from the body that deforms most, so props do not count.
+        let deformation: Vec<f64> =
+            (0..bodies.len()).map(|body| fits.iter().map(|s| s.squares(body)).sum()).collect();
+        let figure =
+            (0..bodies.len()).rev().max_by(|&a, &b| deformation[a].total_cmp(&deformation[b]));
+        let figure = figure.ok_or(ModelError::NoFaces)?;
+        let relative_squares = |s: &BodyFits| {
+            (0..bodies.len()).map(|body| s.squares(body)).sum::<f64>() / s.squared_sizes[figure]
+        };
+        let per_pose = fits.iter().map(relative_squares).sum::<f64>() / poses.pose_count() as f64;
+
+        let patches = sample_patches(surface, &bodies[figure]);
+        let faces = poses.face_count() as f64;
+        let n0 = faces * (faces + 100.0);
+        let subjects = fits.iter().enumerate().map(|(subject, fits)| {
+            let (weight, squared_size) = (fits.weights[figure], fits.squared_sizes[figure]);
+            let overall = fits.squares(figure) / (3.0 * weight * fits.fits.len().max(1) as f64);
+            // A few faces cannot tell noise from motion, so there only tiny residuals are noise.
+            let ceiling = squared_size * (1e-4 * bodies[figure].len() as f64).powi(2);
+            let (reference, bounds) = (
+                poses.reference(subject),
+                poses.reference(subject).surface_bounds(poses.polygons()),
+            );
+            let rounding =
+                reference.epsilon() * bounds.min.abs().max(bounds.max.abs()).max_element();
+            let floors = [
+                noise_floor(poses, subject, &patches, overall, ceiling),
+                rounding * rounding,
+                // Below these, the running sums' own rounding would look like motion.
+                1e-11 * squared_size,
+                1e-9 * fits.stray(figure),
+            ];
+            let variance =
+                noise * floors.into_iter().fold(NOISE_SHARE * per_pose * squared_size, f64::max);
+            let ridge = RIDGE * weight;
+            SubjectPrior {
+                centre: fits.centres[figure],
+                s0: diagonal([n0 * variance; 3]),
+                k: diagonal([squared_size, squared_size, squared_size, 1.0].map(|s| ridge * s)),
+                m: fits.fits.iter().map(|pose| pose[figure].0).collect(),
+            }
+        });
+        let subjects: Vec<SubjectPrior> = subjects.collect();
+        if !subjects.iter().all(|subject| subject.s0[0][0].is_normal()) {
+            return Err(ModelError::Overflow);
+        }
+        Ok(Self { n0, alpha: default_alpha(), subjects, noise_is_known: true })
+    }
+}

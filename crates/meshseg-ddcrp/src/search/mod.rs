@@ -1,0 +1,204 @@
+//! The search for the best parts, from coarse patches down to faces.
+
+mod borders;
+mod partition;
+mod patches;
+mod regroup;
+
+use meshseg_mesh::{FaceGraph, Labeling, Surface};
+use rand::Rng;
+
+use crate::Evidence;
+use partition::{Objective, Partition, Region};
+use patches::grow_patches;
+use regroup::Regrouper;
+
+pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
+    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
+            .collect()
+    });
+    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
+}
+
+/// One stage of the search.
+struct Level {
+    /// The number of patches: so many, or so many for each part if that is more.
+    patches: usize,
+    patches_per_part: usize,
+    /// How often each part is solved again with its neighbours, on a mesh of ordinary size.
+    rounds: f64,
+}
+
+/// What a search tells its chain, and asks of it.
+pub(crate) trait Listener {
+    /// The search is `done` of the way through, with this many parts. Returns whether to go on.
+    fn advanced(&mut self, done: f64, parts: usize) -> bool;
+    /// A stage ended with parts of this total score.
+    fn reached(&mut self, score: f64, parts: usize);
+}
+
+/// A search problem.
+pub(crate) struct Search<'a> {
+    pub evidence: &'a Evidence,
+    pub surface: &'a Surface,
+    /// The number of parts, if it is fixed.
+    pub count: Option<usize>,
+    /// Whether patches may stand in for faces, as they can when the noise is known.
+    pub coarse: bool,
+}
+
+/// What a search found.
+pub(crate) struct Found {
+    pub labeling: Labeling,
+    /// The objective, lower being better.
+    pub cost: f64,
+    pub used_patches: bool,
+}
+
+impl Search<'_> {
+    fn region<'r>(
+        &self,
+        evidence: &'r Evidence,
+        graph: &'r FaceGraph,
+        sites: &'r [u32],
+    ) -> Region<'r> {
+        let objective =
+            if self.count.is_some() { Objective::Distance } else { Objective::Likelihood };
+        Region { evidence, graph, sites: &sites[..graph.len()], objective }
+    }
+
+    fn levels(&self) -> Vec<Level> {
+        let faces = self.evidence.site_count() as f64;
+        if !self.coarse {
+            let work = faces * self.evidence.sums_len() as f64;
+            let rounds = (knob("WR", 2e8) / work).clamp(4.0, 100.0);
+            return vec![Level { patches: usize::MAX, patches_per_part: 0, rounds }];
+        }
+        // A large mesh takes a while to read anyway, so it can afford a longer search.
+        let effort = (faces / 16_000.0).sqrt().clamp(1.0, 3.0);
+        vec![
+            Level {
+                patches: knob("P1", 1200.0) as usize,
+                patches_per_part: 50,
+                rounds: knob("T1", 20.0) * effort,
+            },
+            Level {
+                patches: knob("P2", 4000.0) as usize,
+                patches_per_part: 150,
+                rounds: knob("T2", 4.0) * effort,
+            },
+        ]
+    }
+
+    /// Patches that respect the parts and shells, and are smallest where the parts fit worst.
+    fn patches(&self, parts: &Partition, wanted: usize, rng: &mut impl Rng) -> (Vec<u32>, usize) {
+        let misfits: Vec<f64> =
+            parts.parts.iter().map(|part| self.evidence.distance_bound(&part.sums)).collect();
+        let (total, faces) =
+            (misfits.iter().sum::<f64>().max(f64::MIN_POSITIVE), parts.labels.len() as f64);
+        let size = |(part, misfit): (&partition::Part, &f64)| {
+            let share = 0.3 * part.size as f64 / faces + 0.7 * misfit / total;
+            // An affine map fits a handful of patches exactly, whatever they do.
+            part.size as f64 / (share * wanted as f64).max(24.0)
+        };
+        let sizes: Vec<f64> = parts.parts.iter().zip(&misfits).map(size).collect();
+        let (labels, shells) = (&parts.labels, self.surface.shells().labels());
+        let alike = |a: u32, b: u32| {
+            labels[a as usize] == labels[b as usize] && shells[a as usize] == shells[b as usize]
+        };
+        grow_patches(self.surface.graph(), |face| sizes[labels[face as usize] as usize], alike, rng)
+    }
+
+    pub fn run(&self, rng: &mut impl Rng, listener: &mut impl Listener) -> Found {
+        let sites: Vec<u32> = (0..self.evidence.site_count() as u32).collect();
+        let faces = self.region(self.evidence, self.surface.graph(), &sites);
+        let mut parts = Partition::new(faces, self.surface.shells().labels());
+        let mut used_patches = false;
+        let levels = self.levels();
+        for (number, level) in levels.iter().enumerate() {
+            let count = self.count.unwrap_or(if number == 0 { 1 } else { parts.parts.len() });
+            let wanted = level.patches.max(level.patches_per_part * count);
+            let stage = Stage { number, stages: levels.len(), rounds: level.rounds, count };
+            let patches = (wanted < sites.len() * 2 / 3).then(|| self.patches(&parts, wanted, rng));
+            let labels = match patches.filter(|&(_, patches)| patches >= count) {
+                None => stage.solve(faces, &parts.labels, rng, listener),
+                Some((patch_of, patches)) => {
+                    used_patches = true;
+                    let evidence = self.evidence.averaged(&patch_of, patches);
+                    let graph = self.surface.graph().contracted(&patch_of, patches);
+                    let mut labels = vec![0; patches];
+                    patch_of
+                        .iter()
+                        .zip(&parts.labels)
+                        .for_each(|(&patch, &part)| labels[patch as usize] = part);
+                    let labels =
+                        stage.solve(self.region(&evidence, &graph, &sites), &labels, rng, listener);
+                    patch_of.iter().map(|&patch| labels[patch as usize]).collect()
+                }
+            };
+            parts = Partition::new(faces, &labels);
+            if number + 1 == levels.len() {
+                parts.settle(knob("FR", 12.0) as usize);
+                parts.restore_count(count, rng);
+            }
+            listener.reached(
+                parts.parts.iter().map(|part| self.evidence.score(&part.sums)).sum(),
+                parts.parts.len(),
+            );
+        }
+        Found { cost: parts.cost(), labeling: Labeling::from_labels(&parts.labels), used_patches }
+    }
+}
+
+/// One level's work on its sites.
+struct Stage {
+    number: usize,
+    stages: usize,
+    rounds: f64,
+    count: usize,
+}
+
+impl Stage {
+    /// Improves `labels`; at the first stage they are the shells, and only bound the first cut.
+    fn solve(
+        &self,
+        region: Region,
+        labels: &[u32],
+        rng: &mut impl Rng,
+        listener: &mut impl Listener,
+    ) -> Vec<u32> {
+        let mut parts = if self.number == 0 {
+            let pieces = (labels.len() / 12).clamp(1, 600).max(3 * self.count);
+            Partition::from_scratch(
+                region,
+                pieces,
+                self.count,
+                |a, b| labels[a as usize] == labels[b as usize],
+                rng,
+            )
+        } else {
+            Partition::new(region, labels)
+        };
+        let mut rounds = 0.0;
+        while rounds < self.rounds {
+            parts.settle(8);
+            let (before, done) = (
+                parts.parts.len(),
+                (self.number as f64 + rounds / self.rounds) / self.stages as f64,
+            );
+            let mut regrouper = Regrouper::new(region, &parts.labels);
+            for _ in 0..2 * before {
+                if !listener.advanced(done, before) {
+                    return regrouper.labels().to_vec();
+                }
+                regrouper.try_once(rng);
+            }
+            parts = Partition::new(region, regrouper.labels());
+            // While the count still climbs, the search has not reached the level's depth.
+            rounds += if parts.parts.len() > before + before / 8 { 0.5 } else { 2.0 };
+        }
+        parts.labels
+    }
+}

@@ -1,0 +1,234 @@
+use std::time::Instant;
+
+use meshseg_mesh::{Labeling, PoseSet, Surface};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::agreement::face_confidence;
+use crate::chain::{Chain, Plan};
+use crate::prior::check_poses;
+use crate::search::{Search, knob};
+use crate::{Evidence, ModelError, Prior};
+
+/// Above this many faces, sweeps after a search keep near the borders.
+const MOST_FACES_SWEPT: usize = 10_000;
+/// The same when samples are asked for, which makes the sampler the main job.
+const MOST_FACES_SAMPLED: usize = 200_000;
+
+/// How the parts are found.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// Search for the best parts, then sample around them.
+    #[default]
+    Search,
+    /// The paper's Gibbs sampler alone, from single faces.
+    Gibbs,
+}
+
+/// What [`solve`] does.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Settings {
+    /// How the parts are found.
+    pub method: Method,
+    /// A fixed number of parts. It needs [`Method::Search`] and [`Prior::scaled`].
+    pub parts: Option<usize>,
+    /// Sweeps for each chain; by default, enough for the method and the samples.
+    pub sweeps: Option<usize>,
+    /// How many posterior samples to return, over all chains.
+    pub samples: usize,
+    /// The number of independent runs.
+    pub chains: usize,
+    /// The same seed gives the same result, whatever the number of threads.
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { method: Method::Search, parts: None, sweeps: None, samples: 0, chains: 2, seed: 0 }
+    }
+}
+
+impl Settings {
+    /// The sweeps that each chain makes.
+    pub fn sweeps_per_chain(&self) -> usize {
+        let least = match (self.method, self.samples) {
+            (Method::Gibbs, _) => 150,
+            (Method::Search, 0) => 4,
+            (Method::Search, _) => 40,
+        };
+        self.sweeps.unwrap_or(least.max(4 * self.samples.div_ceil(self.chains.max(1))))
+    }
+
+    /// Checks that the settings make sense together.
+    pub fn validate(&self) -> Result<(), ModelError> {
+        let (sweeps, chains, samples) = (self.sweeps_per_chain(), self.chains, self.samples);
+        let fault = if self.parts == Some(0) {
+            "the number of parts must be at least 1".into()
+        } else if !(1..=256).contains(&chains) {
+            format!("there can be 1 to 256 chains, not {chains}")
+        } else if self.method == Method::Gibbs && self.parts.is_some() {
+            "the Gibbs sampler alone cannot hold the number of parts fixed".into()
+        } else if self.method == Method::Gibbs && sweeps == 0 {
+            "the Gibbs sampler needs at least 1 sweep".into()
+        } else if samples > chains.saturating_mul(sweeps) {
+            format!(
+                "{chains} chains of {sweeps} sweeps cannot give {samples} samples; ask for more sweeps"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(ModelError::BadSettings(fault))
+    }
+}
+
+/// How far one chain has come.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Progress {
+    /// The chain's number.
+    pub chain: usize,
+    /// From 0 to 1.
+    pub done: f64,
+    /// Its present number of parts.
+    pub parts: usize,
+}
+
+/// Watches a solve, and can stop it. Chains call it often, from their own threads.
+pub trait Monitor: Sync {
+    /// Takes note of a chain's progress.
+    fn progress(&self, _: Progress) {}
+
+    /// Whether to stop soon, with the best result so far. Once true it must stay true.
+    fn should_stop(&self) -> bool {
+        false
+    }
+}
+
+/// Watches nothing and never stops.
+impl Monitor for () {}
+
+/// Which shortcuts a solve took to stay fast. Reported figures always come from all the data.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Shortcuts {
+    /// The poses were replaced by their principal components.
+    pub principal_poses: bool,
+    /// The search began on patches of faces.
+    pub coarse_patches: bool,
+    /// Only the links near borders were sampled.
+    pub borders_only: bool,
+}
+
+/// The outcome of [`solve`].
+#[derive(Debug, Clone)]
+pub struct Solution {
+    /// The best parts of any chain.
+    pub labeling: Labeling,
+    /// Each chain's own outcome.
+    pub chains: Vec<Chain>,
+    /// The posterior samples that were asked for; fewer if the solve was interrupted.
+    pub samples: Vec<Labeling>,
+    /// For each face, the share of the chains' results and samples that agree with its part.
+    pub face_confidence: Vec<f32>,
+    /// The shortcuts taken.
+    pub shortcuts: Shortcuts,
+    /// Whether the monitor stopped the solve early.
+    pub interrupted: bool,
+}
+
+impl Solution {
+    /// The lowest adjusted Rand index between a chain's parts and the reported ones, if there are
+    /// several chains.
+    pub fn agreement(&self) -> Option<f64> {
+        let indices = self.chains.iter().map(|chain| chain.best.adjusted_rand(&self.labeling));
+        indices.reduce(f64::min).filter(|_| self.chains.len() > 1)
+    }
+}
+
+fn check_count(parts: usize, surface: &Surface) -> Result<(), ModelError> {
+    let faces = surface.graph().len();
+    if parts > faces {
+        return Err(ModelError::TooManyParts { parts, faces });
+    }
+    if parts < surface.shells().part_count() {
+        let pieces = surface.graph().shells().part_count();
+        if parts < pieces {
+            return Err(ModelError::TooFewParts { parts, pieces });
+        }
+    }
+    Ok(())
+}
+
+/// Finds the parts. Chains run on the current rayon pool.
+pub fn solve(
+    poses: &PoseSet,
+    surface: &Surface,
+    prior: &Prior,
+    settings: &Settings,
+    monitor: &dyn Monitor,
+) -> Result<Solution, ModelError> {
+    let start = Instant::now();
+    settings.validate()?;
+    check_poses(poses)?;
+    if let Some(parts) = settings.parts {
+        check_count(parts, surface)?;
+        if !prior.noise_is_known {
+            return Err(ModelError::BadSettings(
+                "a fixed number of parts needs the default prior".into(),
+            ));
+        }
+    }
+    let searching = settings.method == Method::Search;
+    let most_columns = knob("COL", 48.0) as usize;
+    let known = (searching && prior.noise_is_known)
+        .then(|| Evidence::with_known_noise(poses, surface, prior, most_columns));
+    let exact;
+    let evidence = match &known {
+        Some(known) if known.is_reduced() => known,
+        _ => {
+            exact = Evidence::exact(poses, surface, prior);
+            &exact
+        }
+    };
+    let search = Search {
+        evidence: known.as_ref().unwrap_or(evidence),
+        surface,
+        count: settings.parts,
+        coarse: known.is_some(),
+    };
+    let most_faces = if settings.samples > 0 { MOST_FACES_SAMPLED } else { MOST_FACES_SWEPT };
+    let plan = Plan {
+        surface,
+        search: searching.then_some(search),
+        evidence,
+        alpha: prior.alpha,
+        sweeps: settings.sweeps_per_chain(),
+        borders_only: searching && poses.face_count() > most_faces,
+        seed: settings.seed,
+        start,
+        monitor,
+    };
+    tracing::debug!(seconds = start.elapsed().as_secs_f64(), "prepared the sums");
+
+    let share = |chain: usize| (settings.samples + settings.chains - 1 - chain) / settings.chains;
+    let numbers = (0..settings.chains).into_par_iter().with_max_len(1);
+    let mut chains: Vec<Chain> = numbers.map(|chain| plan.run(chain, share(chain))).collect();
+    let best = chains
+        .iter()
+        .filter(|chain| chain.cost.is_finite())
+        .min_by(|a, b| a.cost.total_cmp(&b.cost));
+    let labeling = best.ok_or(ModelError::Overflow)?.best.clone();
+    let votes: Vec<&Labeling> =
+        chains.iter().flat_map(|chain| chain.votes.iter().chain([&chain.best])).collect();
+    Ok(Solution {
+        face_confidence: face_confidence(&labeling, &votes),
+        labeling,
+        samples: chains.iter_mut().flat_map(|chain| std::mem::take(&mut chain.samples)).collect(),
+        shortcuts: Shortcuts {
+            principal_poses: evidence.is_reduced(),
+            coarse_patches: chains.iter().any(|chain| chain.used_patches),
+            borders_only: plan.borders_only,
+        },
+        interrupted: chains.iter().any(|chain| !chain.finished),
+        chains,
+    })
+}

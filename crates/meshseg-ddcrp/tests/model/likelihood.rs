@@ -1,0 +1,71 @@
+use meshseg_ddcrp::{Evidence, ModelError, Motions, Prior, PriorParameters, Sampler};
+use meshseg_mesh::{Labeling, PoseSet, Surface};
+use meshseg_synth::FigureSpec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use rand::SeedableRng;
+use rand_pcg::Pcg64;
+
+use crate::reference::{general_prior, log_likelihood, random_poses, strip};
+
+/// The log-likelihood from running sums, and from residuals.
+fn both_routes(poses: &PoseSet, surface: &Surface, prior: &Prior, labeling: &Labeling) -> [f64; 2] {
+    let evidence = Evidence::exact(poses, surface, prior);
+    let sampler = Sampler::from_labels(&evidence, surface.graph(), 1.0, labeling.labels());
+    let motions = Motions::new(poses, prior, labeling, surface.weights()).unwrap();
+    [evidence.log_likelihood(sampler.score()), motions.log_likelihood()]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn marginal_likelihood_is_the_chain_of_predictive_densities(
+        seed: u64, faces in 1u32..40, part_size in 1u32..40, subjects in 1usize..4, poses in 1usize..11,
+    ) {
+        let rng = &mut Pcg64::seed_from_u64(seed);
+        let (parameters, poses) = (general_prior(rng), random_poses(rng, &strip(faces), subjects, poses));
+        let labeling = Labeling::from_labels(&(0..faces).map(|face| face / part_size).collect::<Vec<_>>());
+        let expected = log_likelihood(&parameters, &poses, &labeling);
+        let prior = Prior::given(&parameters, &poses).unwrap();
+        for found in both_routes(&poses, &Surface::new(&poses), &prior, &labeling) {
+            prop_assert!((found - expected).abs() < 1e-7, "{found} against {expected}");
+        }
+    }
+}
+
+#[test]
+fn a_face_of_weight_two_counts_as_two_faces() {
+    let rng = &mut Pcg64::seed_from_u64(3);
+    let (parameters, poses) = (general_prior(rng), random_poses(rng, &strip(9), 1, 2));
+    let twice = poses.polygons().iter().chain(poses.polygons().iter().take(4)).collect();
+    let twice = PoseSet::new(twice, poses.frames().to_vec()).unwrap();
+    let expected = log_likelihood(&parameters, &twice, &Labeling::from_labels(&[0; 13]));
+    let surface = Surface::new(&poses)
+        .with_weights((0..9).map(|face| if face < 4 { 2.0 } else { 1.0 }).collect());
+    let prior = Prior::given(&parameters, &poses).unwrap();
+    for found in both_routes(&poses, &surface, &prior, &Labeling::from_labels(&[0; 9])) {
+        assert!((found - expected).abs() < 1e-8);
+    }
+}
+
+#[test]
+fn both_routes_agree_under_the_default_prior() {
+    let figure = FigureSpec { subjects: 2, ..FigureSpec::default() }.generate();
+    let surface = Surface::new(&figure.poses);
+    let prior = Prior::scaled(&figure.poses, &surface, 1.0).unwrap();
+    let [sums, residuals] = both_routes(&figure.poses, &surface, &prior, &figure.labels);
+    assert!((sums - residuals).abs() < 1e-4, "{sums} against {residuals}");
+}
+
+#[test]
+fn improper_priors_are_refused() {
+    let good = general_prior(&mut Pcg64::seed_from_u64(0));
+    let (mut indefinite, mut lopsided) = (good.clone(), good.clone());
+    indefinite.s0[2][2] = -1.0;
+    lopsided.k[0][3] += 0.5;
+    assert_eq!(indefinite.validate(), Err(ModelError::NotPositiveDefinite("S0")));
+    assert_eq!(lopsided.validate(), Err(ModelError::NotPositiveDefinite("K")));
+    assert!(PriorParameters { n0: 2.0, ..good.clone() }.validate().is_err());
+    assert!(PriorParameters { alpha: 0.0, ..good }.validate().is_err());
+}

@@ -1,0 +1,37 @@
+use std::path::PathBuf;
+
+use meshseg_ddcrp::ModelError;
+use meshseg_io::{ReadError, WriteError};
+use meshseg_mesh::MeshError;
+
+/// Anything that can go wrong. Each message says what, where and how to put it right.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file cannot be read.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// A file cannot be written.
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    /// Arrays do not form a pose set, or labels do not fit it.
+    #[error(transparent)]
+    Mesh(#[from] MeshError),
+    /// The model cannot be applied to these poses.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    /// A prior file does not hold a valid prior.
+    #[error("{}: {cause}", path.display())]
+    Prior {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The options contradict each other, or one is out of range.
+    #[error("{0}")]
+    Usage(String),
+    /// The system refused to start threads.
+    #[error("cannot start the threads ({0}); ask for fewer")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}

@@ -1,0 +1,170 @@
+//! Writing results. Files appear together, when all are complete, and never over an input.
+
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use meshseg_ddcrp::MotionPosterior;
+use meshseg_io::{
+    Loaded, NpzWriter, Staged, read_text, write_coloured_ply, write_labels, write_npy,
+    write_pose_set,
+};
+use meshseg_mesh::PoseSet;
+
+use crate::{Error, Segmentation, Summary};
+
+const LABELS: &str = "labels.seg";
+const VERTEX_LABELS: &str = "vertex_labels.seg";
+const TRANSFORMS: &str = "transforms.npz";
+const PARTS: &str = "parts.ply";
+const SAMPLES: &str = "samples.npy";
+const SUMMARY: &str = "summary.json";
+
+/// The colour of vertices that no face uses.
+const UNUSED: [u8; 3] = [128; 3];
+
+/// What [`Segmentation::save`] writes besides the result itself.
+#[derive(Debug, Clone, Default)]
+pub struct SaveOptions {
+    /// The time that reading took, for the summary.
+    pub read_seconds: f64,
+    /// A command that repeats the run, for the summary.
+    pub command: Option<String>,
+}
+
+impl SaveOptions {
+    /// Checks, ahead of any long work, that results can go into `folder`.
+    pub fn check(&self, input: &Loaded, folder: &Path) -> Result<(), Error> {
+        let staged = Staged::new(&input.files);
+        let names = [LABELS, VERTEX_LABELS, TRANSFORMS, PARTS, SAMPLES, SUMMARY];
+        Ok(names.iter().try_for_each(|name| staged.check(&folder.join(name)))?)
+    }
+}
+
+/// What [`Segmentation::save`] wrote.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Saved {
+    /// The folder that the files are in.
+    pub folder: PathBuf,
+    /// Their names.
+    pub files: Vec<&'static str>,
+    /// The content of `summary.json`.
+    pub summary: Summary,
+}
+
+fn earlier_summary(folder: &Path) -> Option<serde_json::Value> {
+    serde_json::from_str(&read_text(&folder.join(SUMMARY)).ok()?).ok()
+}
+
+fn holds_finished_result(folder: &Path) -> bool {
+    [LABELS, TRANSFORMS, SUMMARY].iter().any(|name| folder.join(name).exists())
+        && earlier_summary(folder).is_none_or(|summary| summary["interrupted"] != true)
+}
+
+impl Segmentation {
+    /// Writes the result into `folder`. An interrupted result never replaces a finished one: it
+    /// then goes into the subfolder `interrupted`. `input` is what was segmented.
+    pub fn save(
+        &self,
+        input: &Loaded,
+        folder: &Path,
+        options: &SaveOptions,
+    ) -> Result<Saved, Error> {
+        let start = Instant::now();
+        let mut folder = folder.to_path_buf();
+        while self.is_interrupted() && holds_finished_result(&folder) {
+            folder.push("interrupted");
+        }
+        let (mut staged, mut files) = (Staged::new(&input.files), Vec::new());
+        let mut path = |name: &'static str| {
+            files.push(name);
+            folder.join(name)
+        };
+        let (poses, labels) = (&input.poses, self.labeling.labels());
+        staged.write(&path(LABELS), |out| {
+            write_labels(out, labels.iter().map(|&part| part.into()))
+        })?;
+        staged.write(&path(VERTEX_LABELS), |out| {
+            write_labels(out, self.vertex_labels.iter().map(|&part| part.into()))
+        })?;
+        staged.write(&path(TRANSFORMS), |out| self.write_transforms(out, poses))?;
+        staged.write(&path(PARTS), |out| self.write_parts(out, poses))?;
+        if self.options.samples > 0 {
+            let samples: Vec<i32> = self
+                .samples()
+                .iter()
+                .flat_map(|sample| sample.labels())
+                .map(|&part| part as i32)
+                .collect();
+            staged.write(&path(SAMPLES), |out| {
+                write_npy(out, &[self.samples().len(), labels.len()], &samples)
+            })?;
+        } else if earlier_summary(&folder)
+            .is_some_and(|earlier| earlier["settings"]["samples"].as_u64() > Some(0))
+        {
+            // They belong to the result that is being replaced.
+            staged.remove(&folder.join(SAMPLES));
+        }
+
+        let mut summary = Summary { command: options.command.clone(), ..self.summary(input) };
+        summary.seconds.read = options.read_seconds;
+        summary.seconds.write = start.elapsed().as_secs_f64();
+        staged.write(&path(SUMMARY), |out| {
+            serde_json::to_writer_pretty(&mut *out, &summary)?;
+            writeln!(out)
+        })?;
+        staged.commit()?;
+        Ok(Saved { folder, files, summary })
+    }
+
+    /// One array for each frame and part, end to end.
+    pub fn posterior_array<const R: usize, const C: usize>(
+        &self,
+        value: impl Fn(&MotionPosterior) -> [[f64; C]; R],
+    ) -> Vec<f64> {
+        let (frames, parts) = (self.motions.frame_count(), self.motions.part_count());
+        let mut values = Vec::with_capacity(frames * parts * R * C);
+        for frame in 0..frames {
+            (0..parts).for_each(|part| {
+                values.extend(value(&self.motions.posterior(frame, part)).as_flattened())
+            });
+        }
+        values
+    }
+
+    fn write_transforms(&self, out: impl Write + Seek, poses: &PoseSet) -> io::Result<()> {
+        let (frames, parts) = (self.motions.frame_count(), self.motions.part_count());
+        let mut npz = NpzWriter::new(out);
+        npz.add("mean", &[frames, parts, 3, 4], &self.posterior_array(MotionPosterior::mean))?;
+        npz.add(
+            "precision",
+            &[frames, parts, 4, 4],
+            &self.posterior_array(MotionPosterior::precision),
+        )?;
+        npz.add("scale", &[frames, parts, 3, 3], &self.posterior_array(MotionPosterior::scale))?;
+        npz.add("dof", &[frames, parts], &self.posterior_array(|posterior| [[posterior.dof()]]))?;
+        npz.add("face_error", &[poses.face_count()], self.motions.face_distance())?;
+        let subjects = poses.subject_of_frames().into_iter();
+        let references: Vec<i32> =
+            subjects.map(|subject| poses.subjects()[subject].reference as i32).collect();
+        npz.add("reference", &[frames], &references)?;
+        npz.finish()
+    }
+
+    fn write_parts(&self, out: impl Write, poses: &PoseSet) -> io::Result<()> {
+        let colour = |part: usize| self.parts.get(part).map_or(UNUSED, |part| part.colour);
+        let faces: Vec<_> =
+            self.labeling.labels().iter().map(|&part| colour(part as usize)).collect();
+        let vertices: Vec<_> =
+            self.vertex_labels.iter().map(|&part| colour(part as usize)).collect();
+        write_coloured_ply(out, poses.reference(0), poses.polygons(), &faces, &vertices)
+    }
+}
+
+/// Writes the frames, exactly as they were read, to one `.npz` file.
+pub fn convert(input: &Loaded, file: &Path) -> Result<(), Error> {
+    let mut staged = Staged::new(&input.files);
+    staged.write(file, |out| write_pose_set(out, &input.poses))?;
+    Ok(staged.commit()?)
+}

@@ -1,0 +1,94 @@
+use std::time::Instant;
+
+use meshseg_ddcrp::{Monitor, Motions, Prior, Solution, check_poses, solve};
+use meshseg_mesh::{Labeling, PoseSet, Surface};
+
+use crate::summary::part_summaries;
+use crate::{Error, Options, PartSummary};
+
+/// A mesh's parts and how each one moves.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Segmentation {
+    /// Each face's part. Part 0 is the largest.
+    pub labeling: Labeling,
+    /// Each vertex's part, or -1 where no face uses it.
+    pub vertex_labels: Vec<i32>,
+    /// Each part's size, error, neighbours and colour.
+    pub parts: Vec<PartSummary>,
+    /// The posterior of each part's motion in each frame, the log-likelihood and the faces' errors.
+    pub motions: Motions,
+    /// The chains, their samples and their agreement; `None` if the labels were given.
+    pub solution: Option<Solution>,
+    /// The prior that was used.
+    pub prior: Prior,
+    /// The options that were used.
+    pub options: Options,
+    /// How long all this took.
+    pub seconds: f64,
+}
+
+/// Finds the parts of a mesh, on the current rayon pool. `monitor` can watch and stop the work;
+/// pass `&()` for neither.
+pub fn segment(
+    poses: &PoseSet,
+    options: &Options,
+    monitor: &dyn Monitor,
+) -> Result<Segmentation, Error> {
+    let start = Instant::now();
+    options.validate()?;
+    check_poses(poses)?;
+    let surface = Surface::new(poses);
+    let prior = match &options.prior {
+        Some(parameters) => Prior::given(parameters, poses)?,
+        None => Prior::scaled(poses, &surface, options.noise)?,
+    };
+    tracing::info!(
+        shells = surface.shells().part_count(),
+        seconds = start.elapsed().as_secs_f64(),
+        "set the prior"
+    );
+
+    let (labeling, solution) = match &options.labels {
+        Some(labels) => (
+            Labeling::from_face_or_vertex_labels(labels, poses.polygons(), poses.vertex_count())?,
+            None,
+        ),
+        None => {
+            let solution = solve(poses, &surface, &prior, &options.settings(), monitor)?;
+            (solution.labeling.clone(), Some(solution))
+        }
+    };
+    tracing::info!(
+        parts = labeling.part_count(),
+        seconds = start.elapsed().as_secs_f64(),
+        "found the parts"
+    );
+
+    let motions = Motions::new(poses, &prior, &labeling, surface.weights())?;
+    let (vertex_labels, parts) = rayon::join(
+        || labeling.vertex_labels(poses.polygons(), poses.vertex_count()),
+        || part_summaries(&surface, &labeling, motions.face_error()),
+    );
+    let (options, seconds) = (options.clone(), start.elapsed().as_secs_f64());
+    tracing::info!(log_likelihood = motions.log_likelihood(), seconds, "fitted the motions");
+    Ok(Segmentation { labeling, vertex_labels, parts, motions, solution, prior, options, seconds })
+}
+
+impl Segmentation {
+    /// Whether the monitor stopped the work early.
+    pub fn is_interrupted(&self) -> bool {
+        self.solution.as_ref().is_some_and(|solution| solution.interrupted)
+    }
+
+    /// The posterior segmentations that were asked for.
+    pub fn samples(&self) -> &[Labeling] {
+        self.solution.as_ref().map_or(&[], |solution| &solution.samples)
+    }
+
+    /// The mean distance of a face from its part's motion, as a percentage of the diagonal.
+    pub fn mean_error(&self) -> f64 {
+        let weighted: f64 = self.parts.iter().map(|part| part.error * part.weight).sum();
+        weighted / self.parts.iter().map(|part| part.weight).sum::<f64>()
+    }
+}
