@@ -10,6 +10,7 @@ mod input;
 mod interrupt;
 mod progress;
 mod show;
+mod surface;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;

@@ -143,24 +143,29 @@ impl Prior {
     }
 }
 
-/// Checks that a pose set has a surface and that it moves.
-pub fn check_poses(poses: &PoseSet) -> Result<(), ModelError> {
+/// Checks that a pose set has poses, and a surface with a size to measure errors against.
+pub(crate) fn check_surface(poses: &PoseSet) -> Result<(), ModelError> {
     if poses.face_count() == 0 {
         return Err(ModelError::NoFaces);
     }
     if poses.pose_count() == 0 {
         return Err(ModelError::NoPoses);
     }
-    let (frames, corners) = (poses.frames(), poses.polygons().corners());
-    let differ = |a: usize, b: usize| {
-        corners.iter().any(|&v| frames[a].point(v as usize) != frames[b].point(v as usize))
-    };
-    if !poses.subjects().iter().any(|s| s.poses.iter().any(|&pose| differ(pose, s.reference))) {
-        return Err(ModelError::NoMotion);
-    }
     (0..poses.subjects().len()).try_for_each(|subject| match poses.diagonal(subject) {
         0.0 => Err(ModelError::NoExtent),
         1e-60..1e60 => Ok(()),
         _ => Err(ModelError::Overflow),
     })
+}
+
+/// Checks that a pose set has a surface and that it moves.
+pub fn check_poses(poses: &PoseSet) -> Result<(), ModelError> {
+    check_surface(poses)?;
+    let (frames, corners) = (poses.frames(), poses.polygons().corners());
+    let differ = |a: usize, b: usize| {
+        corners.iter().any(|&v| frames[a].point(v as usize) != frames[b].point(v as usize))
+    };
+    let moves =
+        poses.subjects().iter().any(|s| s.poses.iter().any(|&pose| differ(pose, s.reference)));
+    if moves { Ok(()) } else { Err(ModelError::NoMotion) }
 }

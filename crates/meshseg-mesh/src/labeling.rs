@@ -1,6 +1,6 @@
 use std::cmp::Reverse;
 
-use crate::{MeshError, Polygons};
+use crate::Polygons;
 
 /// One part number for each face. Parts count from 0, largest first; of equal sizes, the one with
 /// the earlier face comes first. So equal partitions are equal labelings.
@@ -11,7 +11,7 @@ pub struct Labeling {
 }
 
 /// The value that occurs most often; of several, the lowest.
-fn commonest<T: Ord + Copy>(values: &mut [T]) -> Option<T> {
+pub(crate) fn commonest<T: Ord + Copy>(values: &mut [T]) -> Option<T> {
     values.sort_unstable();
     values.chunk_by(T::eq).min_by_key(|run| Reverse(run.len())).map(|run| run[0])
 }
@@ -43,32 +43,6 @@ impl Labeling {
         order.iter().enumerate().for_each(|(part, &label)| rank[label] = part as u32);
         labels.iter_mut().for_each(|label| *label = rank[*label as usize]);
         Self { labels, sizes }
-    }
-
-    /// Takes one label for each face or, failing that, for each vertex. A face then gets the
-    /// commonest label of its corners.
-    pub fn from_face_or_vertex_labels(
-        raw: &[i64],
-        polygons: &Polygons,
-        vertices: usize,
-    ) -> Result<Self, MeshError> {
-        if raw.len() == polygons.len() {
-            return Ok(Self::from_labels(raw));
-        }
-        if raw.len() != vertices {
-            return Err(MeshError::LabelCount {
-                found: raw.len(),
-                faces: polygons.len(),
-                vertices,
-            });
-        }
-        let mut votes = Vec::new();
-        let by_vote = polygons.iter().map(|corners| {
-            votes.clear();
-            votes.extend(corners.iter().map(|&vertex| raw[vertex as usize]));
-            commonest(&mut votes).unwrap_or_default()
-        });
-        Ok(Self::from_labels(&by_vote.collect::<Vec<_>>()))
     }
 
     /// Each face's part.

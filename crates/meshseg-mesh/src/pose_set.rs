@@ -3,6 +3,7 @@ use std::hash::Hash;
 
 use rayon::prelude::*;
 
+use crate::labeling::commonest;
 use crate::{Frame, MeshError, Polygons};
 
 /// The frames of one individual.
@@ -166,6 +167,25 @@ impl PoseSet {
             }
         }
         weights
+    }
+
+    /// Each face's label, from one label for each face or, failing that, for each vertex. A face
+    /// then gets the commonest label of its corners.
+    pub fn face_labels(&self, labels: &[i64]) -> Result<Vec<i64>, MeshError> {
+        let (found, faces, vertices) = (labels.len(), self.face_count(), self.vertex_count());
+        if found == faces {
+            return Ok(labels.to_vec());
+        }
+        if found != vertices {
+            return Err(MeshError::LabelCount { found, faces, vertices });
+        }
+        let mut votes = Vec::new();
+        let by_vote = self.polygons.iter().map(|corners| {
+            votes.clear();
+            votes.extend(corners.iter().map(|&vertex| labels[vertex as usize]));
+            commonest(&mut votes).unwrap_or_default()
+        });
+        Ok(by_vote.collect())
     }
 
     /// Takes the set apart into its polygons and frames.

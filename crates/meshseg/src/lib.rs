@@ -20,6 +20,7 @@
 
 mod colours;
 mod error;
+mod evaluate;
 mod inspect;
 mod options;
 mod save;
@@ -31,10 +32,11 @@ pub use {meshseg_ddcrp as ddcrp, meshseg_io as io, meshseg_mesh as mesh};
 
 pub use ddcrp::{Method, Monitor, PriorParameters, Progress};
 pub use error::Error;
+pub use evaluate::{Evaluation, PartError, PoseError, evaluate};
 pub use inspect::{Inspection, inspect};
 pub use io::{Input, Loaded, load};
 pub use mesh::{Labeling, PoseSet};
-pub use options::{Options, read_prior};
+pub use options::{Options, SurfaceOptions, Weight, read_prior};
 pub use save::{SaveOptions, Saved, convert};
 pub use segment::{Segmentation, segment};
 pub use summary::{ChainSummary, FORMAT_VERSION, PartSummary, Seconds, Summary};

@@ -1,9 +1,39 @@
 use std::path::Path;
 
 use meshseg_ddcrp::{Method, PriorParameters, Settings};
+use meshseg_mesh::{PoseSet, Surface};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+
+/// How much each face counts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Weight {
+    /// All alike.
+    #[default]
+    Uniform,
+    /// By its area in the reference.
+    Area,
+}
+
+/// How faces count and hang together.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SurfaceOptions {
+    /// How much each face counts.
+    pub weight: Weight,
+}
+
+impl SurfaceOptions {
+    pub(crate) fn surface(&self, poses: &PoseSet) -> Surface {
+        let surface = Surface::new(poses);
+        match self.weight {
+            Weight::Uniform => surface,
+            Weight::Area => surface.with_weights(poses.area_weights()),
+        }
+    }
+}
 
 /// How [`segment`](crate::segment) works. Start from `Options::default()`, which needs no tuning.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,6 +48,9 @@ pub struct Options {
     /// Parts to keep as they are, one label for each face or vertex. Only their motion is found.
     #[serde(skip)]
     pub labels: Option<Vec<i64>>,
+    /// How faces count and hang together.
+    #[serde(flatten)]
+    pub surface: SurfaceOptions,
     /// How the parts are found.
     pub sampler: Method,
     /// Sweeps of the sampler in each chain; by default, enough for the method and the samples.
@@ -38,6 +71,7 @@ impl Default for Options {
             noise: 1.0,
             prior: None,
             labels: None,
+            surface: SurfaceOptions::default(),
             sampler: method,
             sweeps,
             samples,

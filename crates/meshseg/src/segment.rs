@@ -1,7 +1,7 @@
 use std::time::Instant;
 
 use meshseg_ddcrp::{Monitor, Motions, Prior, Solution, check_poses, solve};
-use meshseg_mesh::{Labeling, PoseSet, Surface};
+use meshseg_mesh::{Labeling, PoseSet};
 
 use crate::summary::part_summaries;
 use crate::{Error, Options, PartSummary};
@@ -38,7 +38,7 @@ pub fn segment(
     let start = Instant::now();
     options.validate()?;
     check_poses(poses)?;
-    let surface = Surface::new(poses);
+    let surface = options.surface.surface(poses);
     let prior = match &options.prior {
         Some(parameters) => Prior::given(parameters, poses)?,
         None => Prior::scaled(poses, &surface, options.noise)?,
@@ -50,10 +50,7 @@ pub fn segment(
     );
 
     let (labeling, solution) = match &options.labels {
-        Some(labels) => (
-            Labeling::from_face_or_vertex_labels(labels, poses.polygons(), poses.vertex_count())?,
-            None,
-        ),
+        Some(labels) => (Labeling::from_labels(&poses.face_labels(labels)?), None),
         None => {
             let solution = solve(poses, &surface, &prior, &options.settings(), monitor)?;
             (solution.labeling.clone(), Some(solution))

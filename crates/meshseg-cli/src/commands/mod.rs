@@ -1,10 +1,12 @@
 //! One module for each subcommand.
 
 mod convert;
+mod evaluate;
 mod inspect;
 mod segment;
 
 use clap::Subcommand;
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 
 use crate::show::Output;
 
@@ -12,6 +14,8 @@ use crate::show::Output;
 pub enum Command {
     /// Find the parts that move together, and how each one moves
     Segment(segment::Segment),
+    /// Score any labels by how well they predict these poses
+    Evaluate(evaluate::Evaluate),
     /// Show what was read, and anything wrong with it
     Inspect(inspect::Inspect),
     /// Write the frames, exactly as read, to one .npz file
@@ -23,6 +27,7 @@ impl Command {
     pub fn run(&self, output: &Output) -> anyhow::Result<u8> {
         match self {
             Self::Segment(command) => command.run(output),
+            Self::Evaluate(command) => command.run(output),
             Self::Inspect(command) => command.run(output),
             Self::Convert(command) => command.run(output),
         }
@@ -30,12 +35,16 @@ impl Command {
 }
 
 /// A parser for the name of an output file, which must end in `.extension`.
-fn file_ending_in(
-    extension: &'static str,
-) -> impl clap::builder::TypedValueParser<Value = std::path::PathBuf> {
-    use clap::builder::{PathBufValueParser, TypedValueParser};
+fn file_ending_in(extension: &'static str) -> impl TypedValueParser<Value = std::path::PathBuf> {
     PathBufValueParser::new().try_map(move |path| match path.extension() {
         Some(found) if found.eq_ignore_ascii_case(extension) => Ok(path),
         _ => Err(format!("the name must end in .{extension}")),
     })
+}
+
+/// A parser for one of the library's choices, by the names that it has in JSON.
+pub fn choice<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }

@@ -1,21 +1,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::HumanFloatCount;
 use meshseg::{Options, SaveOptions, Saved, Summary};
 
+use super::choice;
 use crate::input::InputArgs;
 use crate::progress::Bar;
 use crate::show::{Output, abridged, counted, fields};
+use crate::surface::SurfaceArgs;
 use crate::{INTERRUPTED, interrupt};
-
-/// A parser for one of the library's choices, by the names that it has in JSON.
-fn choice<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
-    names: &'static [&'static str],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
-}
 
 #[derive(Args)]
 pub struct Segment {
@@ -31,6 +25,8 @@ pub struct Segment {
     /// Keep these parts, one label for each face or vertex, and only work out their motion
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    #[command(flatten)]
+    surface: SurfaceArgs,
     /// Use this prior: n0, S0, M, K and alpha, for the coordinates as they are in the input
     #[arg(long, value_name = "FILE.json", help_heading = "Sampling")]
     prior: Option<PathBuf>,
@@ -64,8 +60,18 @@ impl Segment {
         let &Self { parts, noise, sampler, sweeps, samples, chains, seed, .. } = self;
         let prior = self.prior.as_deref().map(meshseg::read_prior).transpose()?;
         let labels = self.labels.as_deref().map(meshseg::io::read_labels).transpose()?;
-        let options =
-            Options { parts, noise, prior, labels, sampler, sweeps, samples, chains, seed };
+        let options = Options {
+            parts,
+            noise,
+            prior,
+            labels,
+            surface: self.surface.options(),
+            sampler,
+            sweeps,
+            samples,
+            chains,
+            seed,
+        };
         options.validate().map(|()| options)
     }
 

@@ -154,7 +154,7 @@ impl Evidence {
 
     /// The limit of the exact evidence for a prior that fixes the noise at S0/n0. Each subject's
     /// poses are replaced by their principal components, at most `most_columns` numbers a face.
-    pub(crate) fn with_known_noise(
+    pub fn with_known_noise(
         poses: &PoseSet,
         surface: &Surface,
         prior: &Prior,
