@@ -6,11 +6,12 @@ use meshseg_mesh::{Labeling, Surface};
 use rand_pcg::Pcg64;
 use serde::Serialize;
 
-use crate::search::{Listener, Search, knob};
+use crate::search::{Listener, Search};
 use crate::{Evidence, Monitor, Progress, Sampler};
 
 /// How many faces either side of a border are resampled, where not all are.
 const BORDER_RINGS: usize = 3;
+const COOLING_SWEEPS: u8 = 40;
 /// The most samples that a chain adds to the confidence.
 const VOTES: usize = 4;
 
@@ -123,11 +124,9 @@ impl Plan<'_> {
         let mut best = (labeling.clone(), -sampler.score());
         let mut faces = graph.inward_from_borders(labeling.labels(), BORDER_RINGS);
         faces.sort_unstable();
-        let steps = knob("AN", 40.0) as i32;
-        for step in 0..steps {
-            sampler.set_inverse_temperature(
-                knob("B0", 1.0) * 30f64.powf(f64::from(step) / f64::from(steps)),
-            );
+        for step in 0..COOLING_SWEEPS {
+            sampler
+                .set_inverse_temperature(30f64.powf(f64::from(step) / f64::from(COOLING_SWEEPS)));
             sampler.sweep_over(&faces, rng, || !self.monitor.should_stop());
         }
         if -sampler.score() < best.1 {

@@ -32,6 +32,10 @@ pub enum ModelError {
         "{parts} connected parts are impossible: the mesh is in {pieces} separate pieces, so ask for at least {pieces}"
     )]
     TooFewParts { parts: usize, pieces: usize },
+    #[error(
+        "no mirror-symmetric set of exactly {0} parts was found; ask for one more or fewer, or do without symmetry"
+    )]
+    NoSymmetricCount(usize),
     #[error("{0}")]
     BadSettings(String),
     #[error(

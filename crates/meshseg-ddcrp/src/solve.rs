@@ -1,19 +1,22 @@
 use std::time::Instant;
 
-use meshseg_mesh::{Labeling, PoseSet, Surface};
+use meshseg_mesh::{Labeling, Mirror, PoseSet, Surface};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::agreement::face_confidence;
 use crate::chain::{Chain, Plan};
 use crate::prior::check_poses;
-use crate::search::{Search, knob};
+use crate::search::{Fold, Search};
 use crate::{Evidence, ModelError, Prior};
 
 /// Above this many faces, sweeps after a search keep near the borders.
 const MOST_FACES_SWEPT: usize = 10_000;
 /// The same when samples are asked for, which makes the sampler the main job.
 const MOST_FACES_SAMPLED: usize = 200_000;
+
+/// The most numbers that stand for a face's motion in one subject's principal poses.
+const MOST_COLUMNS: usize = 48;
 
 /// How the parts are found.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,11 +44,21 @@ pub struct Settings {
     pub chains: usize,
     /// The same seed gives the same result, whatever the number of threads.
     pub seed: u64,
+    /// Makes the parts mirror-symmetric.
+    pub mirror: Option<Mirror>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { method: Method::Search, parts: None, sweeps: None, samples: 0, chains: 2, seed: 0 }
+        Self {
+            method: Method::Search,
+            parts: None,
+            sweeps: None,
+            samples: 0,
+            chains: 2,
+            seed: 0,
+            mirror: None,
+        }
     }
 }
 
@@ -127,8 +140,6 @@ pub struct Solution {
     pub chains: Vec<Chain>,
     /// The posterior samples that were asked for; fewer if the solve was interrupted.
     pub samples: Vec<Labeling>,
-    /// For each face, the share of the chains' results and samples that agree with its part.
-    pub face_confidence: Vec<f32>,
     /// The shortcuts taken.
     pub shortcuts: Shortcuts,
     /// Whether the monitor stopped the solve early.
@@ -136,11 +147,11 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// The lowest adjusted Rand index between a chain's parts and the reported ones, if there are
-    /// several chains.
-    pub fn agreement(&self) -> Option<f64> {
-        let indices = self.chains.iter().map(|chain| chain.best.adjusted_rand(&self.labeling));
-        indices.reduce(f64::min).filter(|_| self.chains.len() > 1)
+    /// For each face, the share of the chains' results and samples that agree with its part in
+    /// `labeling`: this solution's own, or a smoothed copy.
+    pub fn face_confidence(&self, labeling: &Labeling) -> Vec<f32> {
+        let votes = self.chains.iter().flat_map(|chain| chain.votes.iter().chain([&chain.best]));
+        face_confidence(labeling, &votes.collect::<Vec<_>>())
     }
 }
 
@@ -178,55 +189,52 @@ pub fn solve(
         }
     }
     let searching = settings.method == Method::Search;
-    let most_columns = knob("COL", 48.0) as usize;
     let known = (searching && prior.noise_is_known)
-        .then(|| Evidence::with_known_noise(poses, surface, prior, most_columns));
-    let exact;
-    let evidence = match &known {
-        Some(known) if known.is_reduced() => known,
-        _ => {
-            exact = Evidence::exact(poses, surface, prior);
-            &exact
-        }
-    };
-    let search = Search {
-        evidence: known.as_ref().unwrap_or(evidence),
-        surface,
-        count: settings.parts,
-        coarse: known.is_some(),
-    };
+        .then(|| Evidence::with_known_noise(poses, surface, prior, MOST_COLUMNS));
+    let principal_poses = known.as_ref().is_some_and(Evidence::is_reduced);
+    let exact = (!principal_poses).then(|| Evidence::exact(poses, surface, prior));
+    // The search uses the first of these, and the sampler the last.
+    let evidence: Vec<Evidence> = known.into_iter().chain(exact).collect();
     let most_faces = if settings.samples > 0 { MOST_FACES_SAMPLED } else { MOST_FACES_SWEPT };
-    let plan = Plan {
-        surface,
-        search: searching.then_some(search),
-        evidence,
-        alpha: prior.alpha,
-        sweeps: settings.sweeps_per_chain(),
-        borders_only: searching && poses.face_count() > most_faces,
-        seed: settings.seed,
-        start,
-        monitor,
-    };
+    let borders_only = searching && poses.face_count() > most_faces;
     tracing::debug!(seconds = start.elapsed().as_secs_f64(), "prepared the sums");
 
-    let share = |chain: usize| (settings.samples + settings.chains - 1 - chain) / settings.chains;
-    let numbers = (0..settings.chains).into_par_iter().with_max_len(1);
-    let mut chains: Vec<Chain> = numbers.map(|chain| plan.run(chain, share(chain))).collect();
+    let run_chains =
+        |surface: &Surface, evidence: &[Evidence], count: Option<usize>| -> Vec<Chain> {
+            let search =
+                Search { evidence: &evidence[0], surface, count, coarse: prior.noise_is_known };
+            let plan = Plan {
+                surface,
+                search: searching.then_some(search),
+                evidence: &evidence[evidence.len() - 1],
+                alpha: prior.alpha,
+                sweeps: settings.sweeps_per_chain(),
+                borders_only,
+                seed: settings.seed,
+                start,
+                monitor,
+            };
+            let share =
+                |chain: usize| (settings.samples + settings.chains - 1 - chain) / settings.chains;
+            let numbers = (0..settings.chains).into_par_iter().with_max_len(1);
+            numbers.map(|chain| plan.run(chain, share(chain))).collect()
+        };
+    let mut chains = match &settings.mirror {
+        None => run_chains(surface, &evidence, settings.parts),
+        Some(mirror) => Fold::new(surface, &evidence, mirror, settings.parts).solve(run_chains)?,
+    };
     let best = chains
         .iter()
         .filter(|chain| chain.cost.is_finite())
         .min_by(|a, b| a.cost.total_cmp(&b.cost));
     let labeling = best.ok_or(ModelError::Overflow)?.best.clone();
-    let votes: Vec<&Labeling> =
-        chains.iter().flat_map(|chain| chain.votes.iter().chain([&chain.best])).collect();
     Ok(Solution {
-        face_confidence: face_confidence(&labeling, &votes),
         labeling,
         samples: chains.iter_mut().flat_map(|chain| std::mem::take(&mut chain.samples)).collect(),
         shortcuts: Shortcuts {
-            principal_poses: evidence.is_reduced(),
+            principal_poses,
             coarse_patches: chains.iter().any(|chain| chain.used_patches),
-            borders_only: plan.borders_only,
+            borders_only,
         },
         interrupted: chains.iter().any(|chain| !chain.finished),
         chains,

@@ -27,8 +27,8 @@ mod staged;
 
 pub use error::{Fault, Place, ReadError};
 pub use formats::{
-    NpyElement, NpzWriter, read_labels, read_text, write_coloured_ply, write_labels, write_npy,
-    write_obj, write_pose_set,
+    NpyElement, NpzWriter, read_labels, read_npz_labels, read_text, write_coloured_ply,
+    write_labels, write_npy, write_obj, write_pose_set,
 };
 pub use input::{FrameRange, FrameRangeError, Input, Loaded, load};
 pub use staged::{Staged, WriteError};

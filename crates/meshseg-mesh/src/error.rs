@@ -30,4 +30,10 @@ pub enum MeshError {
     LabelCount { found: usize, faces: usize, vertices: usize },
     #[error("the link between faces {0} and {1} names a missing face or has no positive weight")]
     BadLink(u32, u32),
+    #[error(
+        "the reference is not mirror-symmetric{}: only {:.0}% of its surface has a mirror image, and {:.0}% must; \
+         choose a reference in a symmetric pose, or do without symmetry",
+        across, 100.0 * matched, 100.0 * crate::mirror::LEAST_MATCHED
+    )]
+    NotSymmetric { across: &'static str, matched: f64 },
 }

@@ -192,6 +192,28 @@ impl FaceGraph {
         }
     }
 
+    /// Whether a face's neighbours with its own label have no short way round it, so that giving
+    /// it another label might cut its part in two. `nearby` is scratch space.
+    pub fn is_bridge(&self, labels: &[u32], face: u32, nearby: &mut Vec<u32>) -> bool {
+        const MOST_VISITS: usize = 32;
+        let own =
+            |other: &&u32| **other != face && labels[**other as usize] == labels[face as usize];
+        let beside = self.neighbours(face as usize);
+        nearby.clear();
+        nearby.extend(beside.iter().find(own));
+        let (mut missing, mut next) = (beside.iter().filter(own).count() - nearby.len(), 0);
+        while missing > 0 && next < nearby.len().min(MOST_VISITS) {
+            for other in self.neighbours(nearby[next] as usize).iter().filter(own) {
+                if !nearby.contains(other) {
+                    nearby.push(*other);
+                    missing -= usize::from(beside.contains(other));
+                }
+            }
+            next += 1;
+        }
+        missing > 0
+    }
+
     /// The faces on the borders between labels, then those further in, nearest first, up to
     /// `rings` steps from a border.
     pub fn inward_from_borders(&self, labels: &[u32], rings: usize) -> Vec<u32> {

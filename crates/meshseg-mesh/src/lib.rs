@@ -15,18 +15,25 @@
 //! # Ok::<(), meshseg_mesh::MeshError>(())
 //! ```
 
+mod axes;
 mod error;
 mod frame;
 mod graph;
 mod labeling;
+mod mirror;
+mod nearest;
 mod polygons;
 mod pose_set;
+mod smoothing;
 mod surface;
 
+pub use axes::principal_axes;
 pub use error::MeshError;
 pub use frame::{Bounds, Frame};
 pub use graph::FaceGraph;
 pub use labeling::Labeling;
+pub use mirror::{Mirror, Symmetry};
 pub use polygons::Polygons;
 pub use pose_set::{PoseSet, Subject};
+pub use smoothing::smooth_borders;
 pub use surface::Surface;

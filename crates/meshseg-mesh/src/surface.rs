@@ -30,6 +30,22 @@ impl Surface {
         Self { weights: Some(weights), ..self }
     }
 
+    /// The surface of some of the faces, which must ascend.
+    pub fn subset(&self, faces: &[u32]) -> Self {
+        let graph = self.graph.induced(faces, &mut vec![0; self.graph.len()]);
+        let labels_of = |all: &Labeling| {
+            faces.iter().map(|&face| all.labels()[face as usize]).collect::<Vec<_>>()
+        };
+        Self {
+            shells: graph.pieces(&labels_of(&self.shells)),
+            bodies: Labeling::from_labels(&labels_of(&self.bodies)),
+            weights: self
+                .weights()
+                .map(|all| faces.iter().map(|&face| all[face as usize]).collect()),
+            graph,
+        }
+    }
+
     /// Which faces may link to which. A part is connected in this graph.
     pub fn graph(&self) -> &FaceGraph {
         &self.graph

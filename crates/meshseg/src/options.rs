@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use meshseg_ddcrp::{Method, PriorParameters, Settings};
-use meshseg_mesh::{PoseSet, Surface};
+use meshseg_mesh::{PoseSet, Surface, Symmetry};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -48,6 +48,10 @@ pub struct Options {
     /// Parts to keep as they are, one label for each face or vertex. Only their motion is found.
     #[serde(skip)]
     pub labels: Option<Vec<i64>>,
+    /// Makes the parts mirror images of each other across this plane of the reference.
+    pub symmetry: Option<Symmetry>,
+    /// Rounds of smoothing of ragged borders, for presentation.
+    pub smooth: usize,
     /// How faces count and hang together.
     #[serde(flatten)]
     pub surface: SurfaceOptions,
@@ -65,12 +69,14 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let Settings { method, parts, sweeps, samples, chains, seed } = Settings::default();
+        let Settings { method, parts, sweeps, samples, chains, seed, .. } = Settings::default();
         Self {
             parts,
             noise: 1.0,
             prior: None,
             labels: None,
+            symmetry: None,
+            smooth: 0,
             surface: SurfaceOptions::default(),
             sampler: method,
             sweeps,
@@ -84,7 +90,7 @@ impl Default for Options {
 impl Options {
     pub(crate) fn settings(&self) -> Settings {
         let &Self { parts, sampler, sweeps, samples, chains, seed, .. } = self;
-        Settings { method: sampler, parts, sweeps, samples, chains, seed }
+        Settings { method: sampler, parts, sweeps, samples, chains, seed, mirror: None }
     }
 
     /// Checks that the options make sense together, without looking at any data.
@@ -101,6 +107,7 @@ impl Options {
             (noise, prior),
             (labels, parts),
             (labels, gibbs),
+            (labels, ("symmetry", self.symmetry.is_some())),
             (labels, ("sweeps", self.sweeps.is_some())),
             (labels, ("samples", self.samples > 0)),
         ];

@@ -1,7 +1,7 @@
 use std::time::Instant;
 
-use meshseg_ddcrp::{Monitor, Motions, Prior, Solution, check_poses, solve};
-use meshseg_mesh::{Labeling, PoseSet};
+use meshseg_ddcrp::{Monitor, Motions, Prior, Settings, Solution, check_poses, solve};
+use meshseg_mesh::{Labeling, Mirror, PoseSet, smooth_borders};
 
 use crate::summary::part_summaries;
 use crate::{Error, Options, PartSummary};
@@ -18,6 +18,9 @@ pub struct Segmentation {
     pub parts: Vec<PartSummary>,
     /// The posterior of each part's motion in each frame, the log-likelihood and the faces' errors.
     pub motions: Motions,
+    /// For each face, the share of the chains' results and samples that agree with its part.
+    /// It is 1 throughout if the labels were given.
+    pub face_confidence: Vec<f32>,
     /// The chains, their samples and their agreement; `None` if the labels were given.
     pub solution: Option<Solution>,
     /// The prior that was used.
@@ -49,13 +52,16 @@ pub fn segment(
         "set the prior"
     );
 
+    let mirror = options.symmetry.map(|plane| Mirror::find(poses, &surface, plane)).transpose()?;
+    let settings = Settings { mirror, ..options.settings() };
     let (labeling, solution) = match &options.labels {
         Some(labels) => (Labeling::from_labels(&poses.face_labels(labels)?), None),
         None => {
-            let solution = solve(poses, &surface, &prior, &options.settings(), monitor)?;
+            let solution = solve(poses, &surface, &prior, &settings, monitor)?;
             (solution.labeling.clone(), Some(solution))
         }
     };
+    let labeling = smooth_borders(poses, surface.graph(), labeling, options.smooth);
     tracing::info!(
         parts = labeling.part_count(),
         seconds = start.elapsed().as_secs_f64(),
@@ -65,11 +71,25 @@ pub fn segment(
     let motions = Motions::new(poses, &prior, &labeling, surface.weights())?;
     let (vertex_labels, parts) = rayon::join(
         || labeling.vertex_labels(poses.polygons(), poses.vertex_count()),
-        || part_summaries(&surface, &labeling, motions.face_error()),
+        || part_summaries(&surface, &labeling, motions.face_error(), settings.mirror.as_ref()),
     );
+    let face_confidence = match &solution {
+        Some(solution) => solution.face_confidence(&labeling),
+        None => vec![1.0; poses.face_count()],
+    };
     let (options, seconds) = (options.clone(), start.elapsed().as_secs_f64());
     tracing::info!(log_likelihood = motions.log_likelihood(), seconds, "fitted the motions");
-    Ok(Segmentation { labeling, vertex_labels, parts, motions, solution, prior, options, seconds })
+    Ok(Segmentation {
+        labeling,
+        vertex_labels,
+        parts,
+        motions,
+        face_confidence,
+        solution,
+        prior,
+        options,
+        seconds,
+    })
 }
 
 impl Segmentation {

@@ -2,7 +2,7 @@
 
 use meshseg_ddcrp::{Shortcuts, TracePoint};
 use meshseg_io::Loaded;
-use meshseg_mesh::{Labeling, Surface};
+use meshseg_mesh::{Labeling, Mirror, Surface};
 use petgraph::graph::NodeIndex;
 use serde::Serialize;
 
@@ -26,6 +26,8 @@ pub struct PartSummary {
     pub error: f64,
     /// The parts that it borders on, ascending.
     pub neighbours: Vec<usize>,
+    /// With symmetry, its mirror image: itself if it straddles the plane.
+    pub mirror: Option<usize>,
     /// Its colour in every picture, as red, green and blue.
     pub colour: [u8; 3],
 }
@@ -34,8 +36,10 @@ pub(crate) fn part_summaries(
     surface: &Surface,
     labeling: &Labeling,
     face_error: &[f64],
+    mirror: Option<&Mirror>,
 ) -> Vec<PartSummary> {
     let graph = surface.graph().part_graph(labeling);
+    let mirrors = mirror.map(|mirror| mirror.parts(labeling));
     let mut totals = vec![(0.0, 0.0); labeling.part_count()];
     for (face, (&part, error)) in labeling.labels().iter().zip(face_error).enumerate() {
         totals[part as usize].0 += surface.weight(face);
@@ -51,6 +55,7 @@ pub(crate) fn part_summaries(
             weight,
             error: error / weight,
             neighbours,
+            mirror: mirrors.as_ref().and_then(|mirrors| mirrors[part]),
             colour,
         }
     };
@@ -80,6 +85,31 @@ pub struct ChainSummary {
     pub trace: Vec<TracePoint>,
 }
 
+/// How far independent runs agree with the reported parts.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Agreement {
+    /// The lowest adjusted Rand index of any chain.
+    pub adjusted_rand: f64,
+    /// The share of faces whose confidence is at least 0.9.
+    pub confident_faces: f64,
+}
+
+impl std::fmt::Display for Agreement {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let verdict = match self.adjusted_rand {
+            0.95.. => "agree closely",
+            0.8.. => "mostly agree",
+            _ => "disagree, so other parts fit about as well",
+        };
+        let (percent, index) = ((100.0 * self.confident_faces).floor(), self.adjusted_rand);
+        write!(
+            out,
+            "the chains {verdict} (adjusted Rand index {index:.3}); {percent}% of faces are sure of their part"
+        )
+    }
+}
+
 /// A run in figures. docs/usage.md describes each field.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -96,6 +126,7 @@ pub struct Summary {
     pub subjects: usize,
     pub log_likelihood: f64,
     pub mean_error: f64,
+    pub agreement: Option<Agreement>,
     pub seconds: Seconds,
     pub command: Option<String>,
     pub settings: Options,
@@ -117,6 +148,13 @@ impl Segmentation {
                 agreement: chain.best.adjusted_rand(&self.labeling),
                 trace: chain.trace.clone(),
             });
+        let chains: Vec<ChainSummary> = chains.collect();
+        let confident =
+            self.face_confidence.iter().filter(|&&confidence| confidence >= 0.9).count();
+        let agreement = (chains.len() > 1).then(|| Agreement {
+            adjusted_rand: chains.iter().map(|chain| chain.agreement).fold(1.0, f64::min),
+            confident_faces: confident as f64 / self.face_confidence.len() as f64,
+        });
         let sweeps = self.solution.as_ref().map(|_| self.options.settings().sweeps_per_chain());
         Summary {
             format_version: FORMAT_VERSION,
@@ -141,7 +179,8 @@ impl Segmentation {
                 .unwrap_or_default(),
             warnings: input.warnings.clone(),
             part_details: self.parts.clone(),
-            chains: chains.collect(),
+            chains,
+            agreement,
             subject_names: input.subject_names.clone(),
             frame_names: input.frame_names.clone(),
         }

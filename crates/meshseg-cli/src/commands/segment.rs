@@ -25,6 +25,12 @@ pub struct Segment {
     /// Keep these parts, one label for each face or vertex, and only work out their motion
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    /// Make left and right parts mirror images, across this axis of the reference
+    #[arg(long, value_name = "AXIS", value_parser = choice::<meshseg::Symmetry>(&["x", "y", "z", "auto"]))]
+    symmetry: Option<meshseg::Symmetry>,
+    /// Smooth ragged borders for presentation, in N rounds [default: 2 if N is left out]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_value_t = 0, default_missing_value = "2", hide_default_value = true)]
+    smooth: usize,
     #[command(flatten)]
     surface: SurfaceArgs,
     /// Use this prior: n0, S0, M, K and alpha, for the coordinates as they are in the input
@@ -57,7 +63,9 @@ pub struct Segment {
 
 impl Segment {
     fn options(&self) -> Result<Options, meshseg::Error> {
-        let &Self { parts, noise, sampler, sweeps, samples, chains, seed, .. } = self;
+        let &Self {
+            parts, noise, symmetry, smooth, sampler, sweeps, samples, chains, seed, ..
+        } = self;
         let prior = self.prior.as_deref().map(meshseg::read_prior).transpose()?;
         let labels = self.labels.as_deref().map(meshseg::io::read_labels).transpose()?;
         let options = Options {
@@ -65,6 +73,8 @@ impl Segment {
             noise,
             prior,
             labels,
+            symmetry,
+            smooth,
             surface: self.surface.options(),
             sampler,
             sweeps,
@@ -104,6 +114,14 @@ fn describe(Saved { folder, files, summary, .. }: &Saved) -> String {
     let rows = [
         ("faces per part", abridged(&sizes, 12)),
         ("mean error", format!("{:.3}% of the diagonal", summary.mean_error)),
+        (
+            "agreement",
+            match (summary.agreement, summary.labels_given) {
+                (Some(agreement), _) => agreement.to_string(),
+                (None, false) => "unknown: it takes at least two chains".into(),
+                (None, true) => String::new(),
+            },
+        ),
         ("log-likelihood", format!("{:.1}", HumanFloatCount(summary.log_likelihood))),
         (
             "time",

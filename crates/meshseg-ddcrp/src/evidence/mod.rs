@@ -89,6 +89,18 @@ impl Evidence {
         sums[15]
     }
 
+    pub(crate) fn pose_count(&self) -> f64 {
+        self.layout.blocks.iter().map(|block| block.poses).sum()
+    }
+
+    /// The root-mean-square distance of a part's sites from their centre, in the first reference.
+    pub(crate) fn radius(sums: &[f64]) -> f64 {
+        let xx = Moments::xx(sums);
+        let spread: f64 =
+            (0..3).map(|axis| xx[axis][axis] - xx[axis][3] * xx[axis][3] / xx[3][3]).sum();
+        (spread / xx[3][3]).max(0.0).sqrt()
+    }
+
     #[inline]
     fn record(&self, site: usize) -> &[f64] {
         &self.records[site * self.layout.record_len..][..self.layout.record_len]
@@ -153,32 +165,58 @@ impl Evidence {
         fit[self.layout.fit_len - 2..].copy_from_slice(&[scale, offset]);
     }
 
-    #[inline]
-    fn squared_residuals<'a>(
-        &'a self,
-        fit: &'a [f64],
-        site: usize,
-    ) -> impl Iterator<Item = (f64, f64)> {
-        let record = self.record(site);
-        self.layout.blocks.iter().map(move |block| {
-            (
+    /// The total over subjects of `term(poses, squared residual)`.
+    #[inline(always)]
+    fn sum_residuals(&self, fit: &[f64], site: usize, term: impl Fn(f64, f64) -> f64) -> f64 {
+        let (record, mut total) = (self.record(site), 0.0);
+        for block in &self.layout.blocks {
+            total += term(
                 block.poses,
                 block.moments.squared_residual(&fit[block.fit..], &record[block.record..]),
-            )
-        })
+            );
+        }
+        total
     }
 
     /// A site's negative log-density under a fit, per unit of weight and up to a constant.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn misfit(&self, fit: &[f64], site: usize) -> f64 {
-        let squares: f64 = self.squared_residuals(fit, site).map(|(_, squares)| squares).sum();
+        let squares = self.sum_residuals(fit, site, |_, squares| squares);
         fit[self.layout.fit_len - 2] * squares + fit[self.layout.fit_len - 1]
     }
 
     /// A site's root-mean-square distance from a fit, times the number of poses.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn distance(&self, fit: &[f64], site: usize) -> f64 {
-        self.squared_residuals(fit, site).map(|(poses, squares)| (poses * squares).sqrt()).sum()
+        self.sum_residuals(fit, site, |poses, squares| (poses * squares).sqrt())
+    }
+
+    /// The evidence of pairs of sites that share a part but move on their own, as if the second
+    /// of each pair were a further subject.
+    pub(crate) fn paired(&self, pairs: &[(u32, u32)]) -> Self {
+        let Layout { ref blocks, record_len, sums_len, fit_len, n0, ref gamma_ratios } =
+            *self.layout;
+        let shifted = |block: &Block| Block {
+            record: block.record + record_len,
+            sums: block.sums + sums_len,
+            fit: block.fit + fit_len,
+            ..block.clone()
+        };
+        let layout = Layout {
+            blocks: blocks.iter().cloned().chain(blocks.iter().map(shifted)).collect(),
+            record_len: 2 * record_len,
+            sums_len: 2 * sums_len,
+            fit_len: 2 * fit_len,
+            n0,
+            gamma_ratios: gamma_ratios.clone(),
+        };
+        let mut records = Vec::with_capacity(pairs.len() * layout.record_len);
+        pairs
+            .iter()
+            .flat_map(|&(a, b)| [a, b])
+            .for_each(|site| records.extend(self.record(site as usize)));
+        let weights = pairs.iter().map(|&(site, _)| self.weights[site as usize]).collect();
+        Self { layout: Arc::new(layout), records, weights, ..*self }
     }
 
     /// The evidence of patches, each standing at the weighted mean of its sites.
@@ -193,12 +231,6 @@ impl Evidence {
         for (record, weight) in records.chunks_mut(length).zip(&weights) {
             record.iter_mut().for_each(|value| *value /= weight);
         }
-        Self {
-            layout: self.layout.clone(),
-            records,
-            weights,
-            offset: self.offset,
-            reduced: self.reduced,
-        }
+        Self { layout: self.layout.clone(), records, weights, ..*self }
     }
 }

@@ -1,12 +1,37 @@
 //! Moving borders to where the parts' motions put them, and keeping parts connected.
 
-use super::partition::{LOOSE, Partition};
+use std::collections::HashMap;
+
+use super::partition::{LOOSE, Objective, Partition};
 
 impl Partition<'_> {
     /// Moves borders and refits, for at most `rounds` rounds, and leaves every part connected.
     pub fn settle(&mut self, rounds: usize) {
-        self.relax(rounds);
+        self.relax(rounds, usize::MAX);
         self.reconnect();
+    }
+
+    /// Like [`settle`](Self::settle), but checks each round. One that does not gain is undone,
+    /// and the next may move borders less far.
+    pub fn descend(&mut self, rounds: usize) {
+        let (mut cost, mut reach) = (self.cost(), 16);
+        for _ in 0..rounds {
+            let mut moved = self.clone();
+            moved.parts.iter_mut().for_each(|part| part.unsettled = true);
+            moved.relax(1, reach);
+            moved.reconnect();
+            let gain = cost - moved.cost();
+            if gain > 0.0 {
+                (*self, cost) = (moved, cost - gain);
+                if self.region.objective != Objective::Likelihood && gain < 3e-4 * cost {
+                    return;
+                }
+            } else if gain < 0.0 && reach > 1 {
+                reach /= 4;
+            } else {
+                return;
+            }
+        }
     }
 
     /// The best part for a site among its neighbours' parts other than its own, with its cost.
@@ -29,41 +54,51 @@ impl Partition<'_> {
         best
     }
 
-    fn relax(&mut self, rounds: usize) {
+    /// In each round a border moves by at most `reach` sites.
+    fn relax(&mut self, rounds: usize, reach: usize) {
         let graph = self.region.graph;
         let mut border: Vec<u32> = (0..self.labels.len() as u32).collect();
         let (mut listed, mut queued) = (vec![true; border.len()], vec![false; border.len()]);
-        let mut queue = Vec::new();
+        let (mut queue, mut nearby) = (Vec::new(), Vec::new());
         for _ in 0..rounds {
             self.refit();
+            let unsettled: Vec<bool> = self.parts.iter().map(|part| part.unsettled).collect();
             border.retain(|&site| {
-                let own = self.labels[site as usize];
-                let around = graph
-                    .neighbours(site as usize)
-                    .iter()
-                    .map(|&other| self.labels[other as usize]);
-                let mut foreign = around.filter(|&part| part != own).peekable();
-                listed[site as usize] = foreign.peek().is_some();
-                if foreign.any(|part| {
-                    self.parts[part as usize].unsettled | self.parts[own as usize].unsettled
-                }) {
-                    queued[site as usize] = true;
+                // Branches here would be mispredicted about as often as not.
+                let own = self.labels[site as usize] as usize;
+                let (mut on_border, mut due) = (false, false);
+                for &other in graph.neighbours(site as usize) {
+                    let part = self.labels[other as usize] as usize;
+                    on_border |= part != own;
+                    due |= (part != own) & (unsettled[part] | unsettled[own]);
+                }
+                (listed[site as usize], queued[site as usize]) = (on_border, due);
+                if due {
                     queue.push(site);
                 }
-                listed[site as usize]
+                on_border
             });
             self.parts.iter_mut().for_each(|part| part.unsettled = false);
 
             // The fits stay put within a round, so every move gains and the queue runs dry.
-            let (mut next, mut moved) = (0, 0);
+            let (mut next, mut moved, mut ring, mut ring_end) = (0, 0, 0, queue.len());
             while let Some(&site) = queue.get(next) {
+                if next == ring_end {
+                    (ring, ring_end) = (ring + 1, queue.len());
+                }
                 next += 1;
                 queued[site as usize] = false;
+                if ring >= reach {
+                    continue;
+                }
                 let own = &self.parts[self.labels[site as usize] as usize];
                 let gains = |&(_, cost): &(u32, f64)| {
                     own.size > 1 && cost < self.region.site_cost(own, site)
                 };
                 let Some((part, _)) = self.best_offer(site).filter(gains) else { continue };
+                if self.region.keeps_bridges && graph.is_bridge(&self.labels, site, &mut nearby) {
+                    continue;
+                }
                 self.assign(site, part);
                 moved += 1;
                 for &other in graph.neighbours(site as usize) {
@@ -86,7 +121,7 @@ impl Partition<'_> {
     }
 
     /// Keeps each part's heaviest piece, and gives the others to their neighbours.
-    fn reconnect(&mut self) {
+    pub fn reconnect(&mut self) {
         let mut piece_of = vec![LOOSE; self.labels.len()];
         let mut heaviest = vec![(LOOSE, f64::NEG_INFINITY); self.parts.len()];
         let (mut piece, mut pieces) = (Vec::new(), 0);
@@ -116,7 +151,17 @@ impl Partition<'_> {
             };
             let loose: Vec<u32> = (0..self.labels.len() as u32).filter(stray).collect();
             loose.iter().for_each(|&site| self.assign(site, LOOSE));
-            self.adopt(loose);
+            self.adopt(loose.clone());
+            // A piece with no part within reach is a whole component, and so a part.
+            let mut new_parts = HashMap::new();
+            for site in loose {
+                if self.labels[site as usize] == LOOSE {
+                    let part = *new_parts
+                        .entry(piece_of[site as usize])
+                        .or_insert_with(|| self.add_part());
+                    self.assign(site, part);
+                }
+            }
         }
     }
 

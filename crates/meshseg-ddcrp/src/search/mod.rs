@@ -4,6 +4,7 @@ mod borders;
 mod partition;
 mod patches;
 mod regroup;
+mod unfold;
 
 use meshseg_mesh::{FaceGraph, Labeling, Surface};
 use rand::Rng;
@@ -12,15 +13,7 @@ use crate::Evidence;
 use partition::{Objective, Partition, Region};
 use patches::grow_patches;
 use regroup::Regrouper;
-
-pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
+pub(crate) use unfold::Fold;
 
 /// One stage of the search.
 struct Level {
@@ -64,31 +57,37 @@ impl Search<'_> {
         graph: &'r FaceGraph,
         sites: &'r [u32],
     ) -> Region<'r> {
-        let objective =
-            if self.count.is_some() { Objective::Distance } else { Objective::Likelihood };
-        Region { evidence, graph, sites: &sites[..graph.len()], objective }
+        // A few poses miss joints, and a long part is the likelier to hide one. Many poses, or
+        // many parts, leave fewer hidden.
+        let fade = |few: f64, number: f64| (few / number).min(1.0);
+        let caution =
+            0.5 * fade(8.0, evidence.pose_count()) * fade(10.0, self.count.unwrap_or(1) as f64);
+        let objective = if self.count.is_some() {
+            Objective::Distance { caution }
+        } else {
+            Objective::Likelihood
+        };
+        // Where each part has its own noise, the best parts are often joined by thin strips.
+        Region {
+            evidence,
+            graph,
+            sites: &sites[..graph.len()],
+            objective,
+            keeps_bridges: !self.coarse,
+        }
     }
 
     fn levels(&self) -> Vec<Level> {
         let faces = self.evidence.site_count() as f64;
         if !self.coarse {
-            let work = faces * self.evidence.sums_len() as f64;
-            let rounds = (knob("WR", 2e8) / work).clamp(4.0, 100.0);
+            let rounds = (1.5e8 / (faces * self.evidence.sums_len() as f64)).clamp(4.0, 100.0);
             return vec![Level { patches: usize::MAX, patches_per_part: 0, rounds }];
         }
         // A large mesh takes a while to read anyway, so it can afford a longer search.
         let effort = (faces / 16_000.0).sqrt().clamp(1.0, 3.0);
         vec![
-            Level {
-                patches: knob("P1", 1200.0) as usize,
-                patches_per_part: 50,
-                rounds: knob("T1", 20.0) * effort,
-            },
-            Level {
-                patches: knob("P2", 4000.0) as usize,
-                patches_per_part: 150,
-                rounds: knob("T2", 4.0) * effort,
-            },
+            Level { patches: 1200, patches_per_part: 50, rounds: 22.0 * effort },
+            Level { patches: 4000, patches_per_part: 150, rounds: 4.0 * effort },
         ]
     }
 
@@ -140,7 +139,7 @@ impl Search<'_> {
             };
             parts = Partition::new(faces, &labels);
             if number + 1 == levels.len() {
-                parts.settle(knob("FR", 12.0) as usize);
+                parts = finish(parts);
                 parts.restore_count(count, rng);
             }
             listener.reached(
@@ -150,6 +149,18 @@ impl Search<'_> {
         }
         Found { cost: parts.cost(), labeling: Labeling::from_labels(&parts.labels), used_patches }
     }
+}
+
+/// Puts each border where the faces themselves want it.
+fn finish(mut parts: Partition) -> Partition {
+    let region = parts.region;
+    if let Objective::Distance { caution } = &mut parts.region.objective {
+        *caution = 0.0;
+    }
+    parts.descend(4);
+    let mut regrouper = Regrouper::new(parts.region, &parts.labels);
+    regrouper.polish_borders(8);
+    Partition::new(region, regrouper.labels())
 }
 
 /// One level's work on its sites.
@@ -183,12 +194,12 @@ impl Stage {
         };
         let mut rounds = 0.0;
         while rounds < self.rounds {
-            parts.settle(8);
             let (before, done) = (
                 parts.parts.len(),
                 (self.number as f64 + rounds / self.rounds) / self.stages as f64,
             );
             let mut regrouper = Regrouper::new(region, &parts.labels);
+            regrouper.polish_borders(4);
             for _ in 0..2 * before {
                 if !listener.advanced(done, before) {
                     return regrouper.labels().to_vec();

@@ -3,17 +3,19 @@
 use meshseg_linalg::{add_scaled, combine};
 use meshseg_mesh::FaceGraph;
 use petgraph::unionfind::UnionFind;
+use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
 use crate::Evidence;
 
 /// What the search minimises.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Objective {
     /// The negative log-likelihood, over any number of parts.
     Likelihood,
     /// The total distance from each part's least-squares motion, at a fixed number of parts.
-    Distance,
+    /// Each part's share is multiplied by its radius to the power `caution`.
+    Distance { caution: f64 },
 }
 
 /// Some sites of an [`Evidence`], numbered from 0 as in `graph`.
@@ -23,6 +25,9 @@ pub(super) struct Region<'a> {
     pub sites: &'a [u32],
     pub graph: &'a FaceGraph,
     pub objective: Objective,
+    /// Whether a moving border stops short of cutting a part in two. Otherwise it goes on, and the
+    /// lesser piece is given away.
+    pub keeps_bridges: bool,
 }
 
 impl Region<'_> {
@@ -37,15 +42,24 @@ impl Region<'_> {
         let site = self.sites[site as usize] as usize;
         match self.objective {
             Objective::Likelihood => self.evidence.misfit(&part.fit, site),
-            Objective::Distance => self.evidence.distance(&part.fit, site),
+            Objective::Distance { .. } => self.evidence.distance(&part.fit, site),
         }
     }
 
     /// A part's cost, as far as its sums tell.
-    fn estimate(&self, sums: &[f64]) -> f64 {
+    pub fn estimate(&self, sums: &[f64]) -> f64 {
         match self.objective {
             Objective::Likelihood => -self.evidence.score(sums),
-            Objective::Distance => self.evidence.distance_bound(sums),
+            Objective::Distance { .. } => self.evidence.distance_bound(sums) * self.surcharge(sums),
+        }
+    }
+
+    fn surcharge(&self, sums: &[f64]) -> f64 {
+        match self.objective {
+            Objective::Distance { caution } if caution > 0.0 => {
+                Evidence::radius(sums).powf(caution)
+            }
+            _ => 1.0,
         }
     }
 }
@@ -76,15 +90,18 @@ impl<'a> Partition<'a> {
     /// `labels` must use every number from 0 to its highest.
     pub fn new(region: Region<'a>, labels: &[u32]) -> Self {
         let mut partition = Self { region, labels: vec![LOOSE; labels.len()], parts: Vec::new() };
-        (0..=labels.iter().copied().max().unwrap_or(0)).for_each(|_| partition.add_part());
+        (0..=labels.iter().copied().max().unwrap_or(0)).for_each(|_| {
+            partition.add_part();
+        });
         (0..).zip(labels).for_each(|(site, &part)| partition.assign(site, part));
         partition
     }
 
-    fn add_part(&mut self) {
+    pub fn add_part(&mut self) -> u32 {
         let evidence = self.region.evidence;
         let (sums, fit) = (vec![0.0; evidence.sums_len()], vec![0.0; evidence.fit_len()]);
         self.parts.push(Part { sums, fit, size: 0, stale: true, unsettled: true });
+        self.parts.len() as u32 - 1
     }
 
     /// Moves a site to a part, or to [`LOOSE`].
@@ -120,6 +137,10 @@ impl<'a> Partition<'a> {
             costs[part as usize] += self.region.weight(site) * cost;
         }
         costs
+            .iter_mut()
+            .zip(&self.parts)
+            .for_each(|(cost, part)| *cost *= self.region.surcharge(&part.sums));
+        costs
     }
 
     /// The objective.
@@ -142,8 +163,7 @@ impl<'a> Partition<'a> {
             drawn.map(|site| (site, self.region.site_cost(&self.parts[part as usize], site)));
         let Some((seed, _)) = costed.max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
         let size = (members.len() as f64 * rng.random_range(0.28..0.72f64).powi(2)) as usize;
-        let new = self.parts.len() as u32;
-        self.add_part();
+        let new = self.add_part();
         self.assign(seed, new);
         self.region.graph.flood(&mut vec![seed], size, |_, site| {
             let inside = self.labels[site as usize] == part;
@@ -154,10 +174,18 @@ impl<'a> Partition<'a> {
         });
     }
 
-    /// Shares a part's sites out among its neighbours, if it has any.
-    pub fn dissolve(&mut self, part: u32) {
-        if !self.neighbouring_pairs().iter().any(|&(a, b)| a == part || b == part) {
-            return;
+    /// Gives a part's sites to one of its neighbours, or shares them out among all; if it has any.
+    pub fn dissolve(&mut self, part: u32, rng: &mut impl Rng) {
+        let pairs = self.neighbouring_pairs().into_iter();
+        let neighbours: Vec<u32> =
+            pairs.filter(|&(a, b)| a == part || b == part).map(|(a, b)| a + b - part).collect();
+        let Some(&heir) = neighbours.choose(rng) else { return };
+        if rng.random_bool(0.5) {
+            for site in 0..self.labels.len() as u32 {
+                if self.labels[site as usize] == part {
+                    self.assign(site, heir);
+                }
+            }
         }
         self.refit();
         self.parts.swap_remove(part as usize);
@@ -173,7 +201,7 @@ impl<'a> Partition<'a> {
         self.adopt(loose);
     }
 
-    fn neighbouring_pairs(&self) -> Vec<(u32, u32)> {
+    pub fn neighbouring_pairs(&self) -> Vec<(u32, u32)> {
         let mut pairs = Vec::new();
         for (site, &part) in self.labels.iter().enumerate() {
             for &other in self.region.graph.neighbours(site) {

@@ -4,9 +4,11 @@ use meshseg_mesh::Labeling;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, RngExt};
 
-use super::knob;
 use super::partition::{Objective, Partition, Region};
 use super::patches::grow_patches;
+
+/// The rounds that borders get to settle after a change.
+const SETTLING: usize = 6;
 
 impl<'a> Partition<'a> {
     /// Solves a region from nothing: cuts it into `pieces` or so, and merges those down.
@@ -30,28 +32,20 @@ impl<'a> Partition<'a> {
     pub fn restore_count(&mut self, count: usize, rng: &mut impl Rng) {
         let (count, limit) = match self.region.objective {
             Objective::Likelihood => (1, 0.0),
-            Objective::Distance => (count, f64::INFINITY),
+            Objective::Distance { .. } => (count, f64::INFINITY),
         };
         while self.parts.len() < count {
             for _ in 0..(count - self.parts.len()).min(self.parts.len().div_ceil(8)) {
                 self.split_any(rng);
             }
-            self.settle(knob("R", 6.0) as usize);
+            self.settle(SETTLING);
         }
         while self.parts.len() > count {
             let surplus = self.parts.len() - count;
-            if self.merge_cheapest(
-                surplus.min(self.parts.len().div_ceil(knob("Q", 5.0) as usize)),
-                limit,
-            ) == 0
-            {
+            if self.merge_cheapest(surplus.min(self.parts.len().div_ceil(5)), limit) == 0 {
                 break;
             }
-            self.settle(if self.parts.len() > 2 * count + 30 {
-                2
-            } else {
-                knob("R", 6.0) as usize
-            });
+            self.settle(if self.parts.len() > 2 * count + 30 { 2 } else { SETTLING });
         }
     }
 
@@ -65,24 +59,31 @@ impl<'a> Partition<'a> {
 
     /// Tries one random change to a group, whose part 0 is the one to split first.
     fn shake(&mut self, rng: &mut impl Rng) {
-        let (count, rounds) = (self.parts.len(), knob("R", 6.0) as usize);
+        let count = self.parts.len();
         let choice: f64 = rng.random();
-        if choice < knob("SCR", 0.1) {
+        if choice < 0.1 {
             let pieces = (4 * count).min(self.labels.len().div_ceil(8));
             *self = Self::from_scratch(self.region, pieces, count, |_, _| true, rng);
             return;
         }
-        if choice < knob("SCR", 0.1) + knob("DIS", 0.4) {
-            let fixed = self.region.objective == Objective::Distance;
+        if choice < 0.2 {
+            // Fingers that would do better as one part cannot get there a merge at a time.
+            while self.merge_cheapest(count, f64::INFINITY) > 0 {}
+            for _ in 0..rng.random_range(1..=count.min(3)) {
+                self.split_any(rng);
+                self.settle(SETTLING);
+            }
+        } else if choice < 0.55 {
+            let fixed = self.region.objective != Objective::Likelihood;
             if fixed || rng.random_bool(0.6) {
                 self.split(0, rng);
             }
-            self.dissolve(rng.random_range(0..count as u32));
+            self.dissolve(rng.random_range(0..count as u32), rng);
         } else {
             self.split(0, rng);
-            (0..rng.random_range(0..knob("NS", 3.0) as usize)).for_each(|_| self.split_any(rng));
+            (0..rng.random_range(0..3)).for_each(|_| self.split_any(rng));
         }
-        self.settle(rounds);
+        self.settle(SETTLING);
         self.restore_count(count, rng);
     }
 }
@@ -138,14 +139,9 @@ impl<'a> Regrouper<'a> {
         } else {
             self.labels[rng.random_range(0..self.labels.len())]
         };
-        self.add_with_neighbours(
-            &mut group,
-            first,
-            rng.random_range(1..=knob("NB", 4.0) as usize),
-            rng,
-        );
+        self.add_with_neighbours(&mut group, first, rng.random_range(1..=5), rng);
         // At a fixed count, a part that one place gains another must give up.
-        if self.region.objective == Objective::Distance && rng.random_bool(knob("FAR", 0.5)) {
+        if self.region.objective != Objective::Likelihood && rng.random_bool(0.5) {
             self.add_with_neighbours(
                 &mut group,
                 rng.random_range(0..parts),
@@ -154,6 +150,17 @@ impl<'a> Regrouper<'a> {
             );
         }
 
+        self.rework(group, |partition| partition.shake(rng));
+    }
+
+    /// Moves each border on its own, for as long as that gains.
+    pub fn polish_borders(&mut self, rounds: usize) {
+        let parts = self.region.graph.contracted(&self.labels, self.members.len());
+        parts.links().for_each(|(a, b)| self.rework(vec![a, b], |pair| pair.descend(rounds)));
+    }
+
+    /// Changes a group of parts, and keeps the change if it gains.
+    fn rework(&mut self, group: Vec<u32>, change: impl FnOnce(&mut Partition)) {
         let mut inside: Vec<u32> =
             group.iter().flat_map(|&part| &self.members[part as usize]).copied().collect();
         inside.sort();
@@ -169,7 +176,7 @@ impl<'a> Regrouper<'a> {
             Partition::new(Region { sites: &sites, graph: &graph, ..self.region }, &labels);
         let before = partition.cost();
         partition.parts.iter_mut().for_each(|part| part.unsettled = false);
-        partition.shake(rng);
+        change(&mut partition);
         if partition.cost() < before - 1e-9 * before.abs() {
             self.replace(group, &inside, &partition.labels, partition.parts.len());
         }
@@ -177,7 +184,9 @@ impl<'a> Regrouper<'a> {
 
     fn replace(&mut self, mut group: Vec<u32>, inside: &[u32], labels: &[u32], count: usize) {
         group.iter().for_each(|&part| self.members[part as usize].clear());
-        group.sort_unstable();
+        if count < group.len() {
+            group.sort_unstable();
+        }
         while group.len() < count {
             group.push(self.members.len() as u32);
             self.members.push(Vec::new());

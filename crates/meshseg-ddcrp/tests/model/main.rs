@@ -1,6 +1,8 @@
 //! The model against independent references, and on figures whose parts are known.
 
+mod invariance;
 mod likelihood;
+mod options;
 mod parts;
 mod posterior;
 mod reference;

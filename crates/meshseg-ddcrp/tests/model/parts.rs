@@ -127,7 +127,7 @@ fn threads_do_not_change_the_result() {
             solve_with(&poses, &Settings { chains: 3, samples: 4, ..Settings::default() }, &())
         });
         assert_eq!(solution.samples.len(), 4);
-        (solution.labeling, solution.samples, solution.face_confidence)
+        (solution.face_confidence(&solution.labeling), solution.labeling, solution.samples)
     };
     assert!(run(1) == run(3));
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::text::{Scanner, decode};
-use super::{buffered, extension, numpy, read_bytes};
+use super::{buffered, extension, numpy, open, read_bytes};
 use crate::error::{Flaw, ReadError};
 
 /// Reads one integer per line, also in the form `3.000e+00`, or the integers of an `.npy` file.
@@ -13,6 +13,11 @@ pub fn read_labels(path: &Path) -> Result<Vec<i64>, ReadError> {
     let labels =
         if extension(path) == "npy" { numpy::read_list(&bytes) } else { parse(&decode(&bytes)) };
     labels.map_err(|flaw| flaw.in_file(path))
+}
+
+/// Reads a list of integers from an `.npz` archive, if it has an array of that name.
+pub fn read_npz_labels(path: &Path, name: &'static str) -> Result<Option<Vec<i64>>, ReadError> {
+    numpy::read_named_list(open(path)?, name).map_err(|flaw| flaw.in_file(path))
 }
 
 fn parse(text: &str) -> Result<Vec<i64>, Flaw> {

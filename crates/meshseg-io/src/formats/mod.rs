@@ -17,7 +17,7 @@ use std::path::Path;
 
 use meshseg_mesh::{Frame, Polygons};
 
-pub use labels::{read_labels, write_labels};
+pub use labels::{read_labels, read_npz_labels, write_labels};
 pub use numpy::{NpyElement, NpzWriter, write_npy, write_pose_set};
 pub use obj::write_obj;
 pub use ply::write_coloured_ply;

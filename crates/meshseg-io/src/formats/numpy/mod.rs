@@ -6,7 +6,7 @@ mod array;
 mod pose_set;
 mod write;
 
-pub(super) use pose_set::{lacks_vertices, outline, read};
+pub(super) use pose_set::{lacks_vertices, outline, read, read_named_list};
 pub use write::{NpyElement, NpzWriter, write_npy, write_pose_set};
 
 use crate::error::{Flaw, Place};

@@ -67,6 +67,13 @@ pub(in crate::formats) fn lacks_vertices(file: File) -> bool {
     Archive::open(file).is_ok_and(|archive| archive.index_of(VERTICES).is_none())
 }
 
+pub(in crate::formats) fn read_named_list(
+    file: File,
+    name: &'static str,
+) -> Result<Option<Vec<i64>>, Flaw> {
+    Archive::open(file)?.array(name, |array| array.into_list())
+}
+
 pub(in crate::formats) fn outline(file: File) -> Result<Outline, Flaw> {
     let mut archive = Archive::open(file)?;
     let (frames, _) = archive.vertices(|array| frames_and_vertices(&array))?;

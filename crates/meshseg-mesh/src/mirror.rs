@@ -1,0 +1,218 @@
+//! Finding the plane that a reference is nearly symmetric about, and each face's mirror image.
+
+use glam::DVec3;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::nearest::Nearest;
+use crate::{Labeling, MeshError, PoseSet, Surface, principal_axes};
+
+/// The share of the surface that must have a mirror image, and how near that must be, as a share
+/// of the diagonal.
+pub(crate) const LEAST_MATCHED: f64 = 0.9;
+const TOLERANCE: f64 = 0.01;
+/// The number of faces that a plane is fitted to and judged on.
+const PROBES: usize = 2000;
+/// Scraps of one side smaller than this count as the other side.
+const LEAST_SCRAP: usize = 12;
+
+/// The axis that a mirror flips.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "they are the axes")]
+pub enum Symmetry {
+    X,
+    Y,
+    Z,
+    /// Whichever direction fits best.
+    Auto,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Plane {
+    normal: DVec3,
+    point: DVec3,
+}
+
+impl Plane {
+    fn height(&self, point: DVec3) -> f64 {
+        self.normal.dot(point - self.point)
+    }
+
+    fn reflect(&self, point: DVec3) -> DVec3 {
+        point - 2.0 * self.height(point) * self.normal
+    }
+}
+
+/// The reference's faces as small discs.
+struct Discs {
+    centres: Vec<DVec3>,
+    /// As long as the faces' areas.
+    normals: Vec<DVec3>,
+    radii: Vec<f64>,
+    nearest: Nearest,
+}
+
+impl Discs {
+    fn new(poses: &PoseSet) -> Self {
+        let (reference, polygons) = (poses.reference(0), poses.polygons());
+        let centres = reference.centroids(polygons);
+        let radius = |(corners, centre): (&[u32], &DVec3)| {
+            corners
+                .iter()
+                .map(|&vertex| reference.point(vertex as usize).distance(*centre))
+                .fold(0.0, f64::max)
+        };
+        Self {
+            normals: polygons.iter().map(|corners| reference.area_normal(corners)).collect(),
+            radii: polygons.iter().zip(&centres).map(radius).collect(),
+            nearest: Nearest::new((0..).zip(centres.iter().copied())),
+            centres,
+        }
+    }
+
+    /// The face nearest to a face's reflection, preferring one that faces the same way, so that
+    /// the two sides of something thin are not confused.
+    fn image(&self, plane: &Plane, face: usize, allowed: impl Fn(u32) -> bool) -> u32 {
+        let (place, normal) =
+            (plane.reflect(self.centres[face]), self.normals[face].reflect(plane.normal));
+        let mut near =
+            self.nearest.around(place).filter(|&other| allowed(other)).take(6).peekable();
+        let nearest = near.peek().copied().unwrap_or(face as u32);
+        let exact = self.centres[nearest as usize].distance(place) <= 0.1 * self.radii[face];
+        near.find(|&other| exact || self.normals[other as usize].dot(normal) >= 0.0)
+            .unwrap_or(nearest)
+    }
+
+    /// The way from a place to the nearest point of a face's disc.
+    fn gap(&self, place: DVec3, face: usize) -> DVec3 {
+        let offset = self.centres[face] - place;
+        let along = offset.reject_from_normalized(self.normals[face].normalize_or_zero());
+        offset - along.clamp_length_max(self.radii[face])
+    }
+
+    /// Faces drawn evenly by area.
+    fn probes(&self) -> Vec<usize> {
+        let step = self.normals.iter().map(|normal| normal.length()).sum::<f64>() / PROBES as f64;
+        let (mut probes, mut covered) = (Vec::new(), 0.0);
+        for (face, normal) in self.normals.iter().enumerate() {
+            covered += normal.length();
+            probes.resize(((covered / step + 0.5) as usize).min(PROBES), face);
+        }
+        probes
+    }
+
+    fn gaps<'a>(&'a self, plane: &'a Plane, probes: &'a [usize]) -> impl Iterator<Item = DVec3> {
+        probes.iter().map(|&face| {
+            let place = plane.reflect(self.centres[face]);
+            let gaps =
+                self.nearest.around(place).take(3).map(|other| self.gap(place, other as usize));
+            gaps.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+                .unwrap_or_default()
+        })
+    }
+
+    /// The best plane with this normal, the share of the surface that it matches, and its mean gap.
+    fn fit(&self, normal: DVec3, probes: &[usize], tolerance: f64) -> (Plane, f64, f64) {
+        let mut heights: Vec<f64> =
+            probes.iter().map(|&face| normal.dot(self.centres[face])).collect();
+        heights.sort_by(f64::total_cmp);
+        // Opposite quantiles of a symmetric surface straddle the plane; a stray limb moves few.
+        let mut middles: Vec<f64> =
+            heights.iter().zip(heights.iter().rev()).map(|(a, b)| (a + b) / 2.0).collect();
+        middles.sort_by(f64::total_cmp);
+        let mut plane = Plane { normal, point: normal * middles[middles.len() / 2] };
+        for _ in 0..4 {
+            let near = self.gaps(&plane, probes).filter(|gap| gap.length() < tolerance);
+            let (sum, weight) = near.fold((0.0, f64::MIN_POSITIVE), |(sum, weight), gap| {
+                (sum + gap.dot(normal), weight + gap.normalize_or_zero().dot(normal).powi(2))
+            });
+            plane.point += normal * sum / weight / 2.0;
+        }
+        let gaps: Vec<f64> = self.gaps(&plane, probes).map(DVec3::length).collect();
+        // A flat mesh is its own image in its own plane, which is no left and right.
+        let flat = heights[heights.len() - 1] - heights[0] < tolerance;
+        let matched = gaps.iter().filter(|&&gap| !flat && gap < tolerance).count();
+        (plane, matched as f64 / gaps.len() as f64, gaps.iter().sum::<f64>() / gaps.len() as f64)
+    }
+
+    /// The principal axes of the surface, one of which is the normal of any plane of symmetry.
+    fn principal_axes(&self) -> [DVec3; 3] {
+        let faces = || self.centres.iter().zip(self.normals.iter().map(|normal| normal.length()));
+        let mean = faces().map(|(centre, area)| centre * area).sum::<DVec3>()
+            / faces().map(|(_, area)| area).sum::<f64>();
+        principal_axes(faces().map(|(centre, area)| (centre - mean) * area.sqrt()))
+    }
+}
+
+/// The two sides of a nearly symmetric reference.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mirror {
+    half: Vec<u32>,
+    images: Vec<u32>,
+}
+
+impl Mirror {
+    /// Finds the plane in the first subject's reference, or says how far that is from symmetric.
+    pub fn find(poses: &PoseSet, surface: &Surface, symmetry: Symmetry) -> Result<Self, MeshError> {
+        let discs = Discs::new(poses);
+        let (normals, across) = match symmetry {
+            Symmetry::X => (vec![DVec3::X], " in x"),
+            Symmetry::Y => (vec![DVec3::Y], " in y"),
+            Symmetry::Z => (vec![DVec3::Z], " in z"),
+            Symmetry::Auto => ([DVec3::AXES, discs.principal_axes()].concat(), " in any direction"),
+        };
+        let (probes, tolerance) = (discs.probes(), TOLERANCE * poses.diagonal(0));
+        let tried = normals.par_iter().filter(|_| !probes.is_empty());
+        let fits: Vec<_> = tried.map(|&normal| discs.fit(normal, &probes, tolerance)).collect();
+        let symmetric = fits.iter().filter(|(_, matched, _)| *matched >= LEAST_MATCHED);
+        let Some((plane, ..)) = symmetric.min_by(|a, b| a.2.total_cmp(&b.2)) else {
+            return Err(MeshError::NotSymmetric {
+                across,
+                matched: fits.iter().map(|fit| fit.1).fold(0.0, f64::max),
+            });
+        };
+
+        // Faces that lie across the plane belong to the half, whichever way rounding tips them.
+        let above = |face: usize| plane.height(discs.centres[face]) > -0.05 * discs.radii[face];
+        let mut in_half: Vec<u32> =
+            (0..poses.face_count()).map(|face| above(face).into()).collect();
+        let (pieces, shells) = (surface.graph().pieces(&in_half), surface.shells());
+        for (face, side) in in_half.iter_mut().enumerate() {
+            let size = |labeling: &Labeling| labeling.sizes()[labeling.labels()[face] as usize];
+            *side &= u32::from(size(&pieces) >= LEAST_SCRAP.min(size(shells) / 4));
+        }
+        let image = |face: usize| {
+            discs.image(plane, face, |other| in_half[face] == 1 || in_half[other as usize] == 1)
+        };
+        Ok(Self {
+            images: (0..poses.face_count()).into_par_iter().map(image).collect(),
+            half: (0..poses.face_count() as u32)
+                .filter(|&face| in_half[face as usize] == 1)
+                .collect(),
+        })
+    }
+
+    /// The faces on one side of the plane, and across it, ascending.
+    pub fn half(&self) -> &[u32] {
+        &self.half
+    }
+
+    /// Each face's mirror image. That of a face outside the half is in the half.
+    pub fn images(&self) -> &[u32] {
+        &self.images
+    }
+
+    /// Each part's mirror image: the part that most of it reflects into, if that is mutual.
+    pub fn parts(&self, labeling: &Labeling) -> Vec<Option<usize>> {
+        let image_of = |faces: &Vec<u32>| {
+            let images =
+                faces.iter().map(|&face| labeling.labels()[self.images[face as usize] as usize]);
+            crate::labeling::commonest(&mut images.collect::<Vec<_>>()).map(|part| part as usize)
+        };
+        let images: Vec<Option<usize>> = labeling.members().iter().map(image_of).collect();
+        (0..images.len())
+            .map(|part| images[part].filter(|&image| images[image] == Some(part)))
+            .collect()
+    }
+}
