@@ -1,5 +1,6 @@
 //! Project tasks, run as `cargo xtask TASK`.
 
+mod eval;
 mod figure;
 mod fixtures;
 
@@ -11,10 +12,22 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Compare meshseg with other methods by how well their parts predict held-out poses
+    Eval(eval::Eval),
     /// Write a generated figure, with its true parts and joints, to an .npz file
     Figure(figure::Figure),
     /// Write the files in fixtures/ again
     Fixtures,
+}
+
+impl Task {
+    fn run(&self) -> anyhow::Result<()> {
+        match self {
+            Self::Eval(task) => task.run(),
+            Self::Figure(task) => task.run(),
+            Self::Fixtures => fixtures::run(),
+        }
+    }
 }
 
 /// The top of the checkout.
@@ -23,8 +36,5 @@ fn root() -> &'static Path {
 }
 
 fn main() -> anyhow::Result<()> {
-    match Task::parse() {
-        Task::Figure(task) => task.run(),
-        Task::Fixtures => fixtures::run(),
-    }
+    Task::parse().run()
 }
