@@ -29,7 +29,7 @@ pub enum ModelError {
     #[error("{parts} parts are impossible: the mesh has only {faces} faces")]
     TooManyParts { parts: usize, faces: usize },
     #[error(
-        "{parts} connected parts are impossible: the mesh is in {pieces} separate pieces, so ask for at least {pieces}"
+        "{parts} connected parts are impossible: the mesh is in {pieces} separate pieces, so ask for at least {pieces}, or let shells join"
     )]
     TooFewParts { parts: usize, pieces: usize },
     #[error(

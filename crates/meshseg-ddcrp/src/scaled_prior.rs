@@ -64,7 +64,8 @@ impl BodyFits {
 /// Small connected patches spread over `faces`.
 fn sample_patches(surface: &Surface, faces: &[u32]) -> Vec<Vec<u32>> {
     let size = (faces.len() / 64).clamp(12, 48);
-    let shells = surface.shells().labels();
+    let sheets = surface.sheets();
+    let shells = sheets.labels();
     let mut last_patch = vec![u32::MAX; shells.len()];
     let seeds = faces.iter().step_by(faces.len().div_ceil(NOISE_PATCHES));
     let patches = seeds.map(|&seed| {

@@ -1,6 +1,7 @@
 use std::time::Instant;
 
-use meshseg_mesh::{Labeling, Mirror, PoseSet, Surface};
+use meshseg_linalg::padded;
+use meshseg_mesh::{Labeling, Mirror, PoseSet, Subject, Surface};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -152,6 +153,29 @@ impl Solution {
     pub fn face_confidence(&self, labeling: &Labeling) -> Vec<f32> {
         let votes = self.chains.iter().flat_map(|chain| chain.votes.iter().chain([&chain.best]));
         face_confidence(labeling, &votes.collect::<Vec<_>>())
+    }
+}
+
+impl Settings {
+    /// Roughly the most bytes that a solve and its [`Motions`](crate::Motions) take, besides the poses.
+    pub fn memory(&self, poses: &PoseSet, default_prior: bool) -> u64 {
+        let reduced = default_prior && self.method == Method::Search;
+        let columns = |subject: &Subject| match 3 * padded(subject.poses.len()) {
+            all if reduced => all.min(MOST_COLUMNS),
+            all => all,
+        };
+        let record: usize = poses.subjects().iter().map(|subject| 8 * (4 + columns(subject))).sum();
+        let records = record * if self.mirror.is_some() { 2 } else { 1 };
+        // A chain has its links and labels, and sums at one face in 64 or more.
+        let chains = self.chains.min(rayon::current_num_threads()) * (100 + record / 10);
+        let per_face = (records + chains + 24 * self.chains + 200) as u64;
+        let labelings = (poses.face_count() as u64)
+            .saturating_mul(per_face.saturating_add((self.samples as u64).saturating_mul(8)));
+        labelings.saturating_add(
+            poses.frames().len() as u64
+                * self.parts.unwrap_or(20).min(poses.face_count()) as u64
+                * 300,
+        )
     }
 }
 

@@ -16,6 +16,7 @@
 //! ```
 
 mod axes;
+mod bridges;
 mod error;
 mod frame;
 mod graph;
@@ -26,6 +27,7 @@ mod polygons;
 mod pose_set;
 mod smoothing;
 mod surface;
+mod weld;
 
 pub use axes::principal_axes;
 pub use error::MeshError;

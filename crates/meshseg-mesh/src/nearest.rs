@@ -12,6 +12,10 @@ impl Nearest {
         ))
     }
 
+    pub fn insert(&mut self, number: u32, point: DVec3) {
+        self.0.insert(GeomWithData::new(point.to_array(), number));
+    }
+
     /// The points' numbers, nearest first.
     pub fn around(&self, place: DVec3) -> impl Iterator<Item = u32> {
         self.0.nearest_neighbor_iter(place.to_array()).map(|found| found.data)

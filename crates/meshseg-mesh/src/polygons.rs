@@ -63,6 +63,12 @@ impl Polygons {
         previous.copied().zip(corners.iter().copied())
     }
 
+    /// The same polygons with each vertex replaced by its entry in `numbers`.
+    pub fn renumbered(&self, numbers: &[u32]) -> Self {
+        let corners = self.corners.iter().map(|&vertex| numbers[vertex as usize]).collect();
+        Self { starts: self.starts.clone(), corners }
+    }
+
     /// The number of triangles that the polygons split into.
     pub fn triangle_count(&self) -> usize {
         self.iter().map(|corners| corners.len().saturating_sub(2)).sum()

@@ -1,4 +1,11 @@
+use std::borrow::Cow;
+
+use crate::bridges::{Bridges, bridge};
+use crate::weld::weld;
 use crate::{FaceGraph, Labeling, PoseSet};
+
+/// With more shells than this, they are crumbs of a surface and not things in their own right.
+const MOST_SHEETS: usize = 4096;
 
 /// How a mesh's faces hang together, and how much each one counts.
 #[derive(Debug, Clone)]
@@ -7,18 +14,54 @@ pub struct Surface {
     shells: Labeling,
     bodies: Labeling,
     weights: Option<Vec<f64>>,
+    welds: Option<Vec<u32>>,
 }
 
 impl Surface {
-    /// The surface of a pose set.
+    /// The surface of a pose set. Vertices that coincide in every frame count as one, and each
+    /// shell is linked to others near it, so the graph is connected.
     pub fn new(poses: &PoseSet) -> Self {
-        Self::from_graph(FaceGraph::from_polygons(poses.polygons()))
+        Self::welded(poses).bridged(poses, |_, _| {})
+    }
+
+    /// Like [`new`](Self::new), but shells stay apart. Only those with no area join another.
+    pub fn with_shells_apart(poses: &PoseSet) -> Self {
+        Self::welded(poses).bridged(poses, |links, shells| {
+            let mut has_area = vec![false; shells.part_count()];
+            for (corners, &shell) in poses.polygons().iter().zip(shells.labels()) {
+                has_area[shell as usize] |=
+                    poses.reference(0).area_normal(corners) != glam::DVec3::ZERO;
+            }
+            links.dedup_by_key(|link| shells.labels()[link.0 as usize]);
+            links.retain(|link| !has_area[shells.labels()[link.0 as usize] as usize]);
+        })
+    }
+
+    fn welded(poses: &PoseSet) -> Self {
+        let graph = FaceGraph::from_polygons(poses.polygons());
+        match weld(poses, &graph) {
+            None => Self::from_graph(graph),
+            Some(welds) => {
+                let graph = FaceGraph::from_polygons(&poses.polygons().renumbered(&welds));
+                Self { welds: Some(welds), ..Self::from_graph(graph) }
+            }
+        }
+    }
+
+    fn bridged(self, poses: &PoseSet, prune: impl Fn(&mut Vec<(u32, u32)>, &Labeling)) -> Self {
+        if self.shells.part_count() < 2 {
+            return self;
+        }
+        let Bridges { mut links, bodies } = bridge(poses, &self.shells);
+        prune(&mut links, &self.shells);
+        links.extend(self.graph.links());
+        Self { graph: FaceGraph::from_links(self.graph.len(), &links), bodies, ..self }
     }
 
     /// A surface with any neighbour graph. Each connected piece is a shell and a body.
     pub fn from_graph(graph: FaceGraph) -> Self {
         let shells = graph.shells();
-        Self { graph, bodies: shells.clone(), shells, weights: None }
+        Self { graph, bodies: shells.clone(), shells, weights: None, welds: None }
     }
 
     /// Makes each face count as this many faces. Weights are positive, with a mean near 1.
@@ -43,6 +86,7 @@ impl Surface {
                 .weights()
                 .map(|all| faces.iter().map(|&face| all[face as usize]).collect()),
             graph,
+            welds: None,
         }
     }
 
@@ -59,6 +103,31 @@ impl Surface {
     /// The groups of shells that travel together, such as a figure as against a prop.
     pub fn bodies(&self) -> &Labeling {
         &self.bodies
+    }
+
+    /// Connected pieces that a solver can take as continuous: the shells or, where there are
+    /// thousands of those, the bodies.
+    pub fn sheets(&self) -> Cow<'_, Labeling> {
+        match self.shells.part_count() {
+            ..=MOST_SHEETS => Cow::Borrowed(&self.shells),
+            _ => Cow::Owned(self.graph.pieces(self.bodies.labels())),
+        }
+    }
+
+    /// For each vertex, the lowest-numbered one that it is welded to; `None` if none are welded.
+    pub fn welds(&self) -> Option<&[u32]> {
+        self.welds.as_deref()
+    }
+
+    /// Each vertex's part: the commonest among the faces around it and its welded copies, or -1
+    /// where no face uses it.
+    pub fn vertex_labels(&self, poses: &PoseSet, labeling: &Labeling) -> Vec<i32> {
+        let Some(welds) = &self.welds else {
+            return labeling.vertex_labels(poses.polygons(), poses.vertex_count());
+        };
+        let labels =
+            labeling.vertex_labels(&poses.polygons().renumbered(welds), poses.vertex_count());
+        welds.iter().map(|&original| labels[original as usize]).collect()
     }
 
     /// Each face's weight, unless all count the same.

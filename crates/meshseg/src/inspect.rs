@@ -60,7 +60,7 @@ pub fn inspect(input: &Loaded) -> Inspection {
         frames: poses.frames().len(),
         subjects: poses.subjects().len(),
         bbox: [bounds.min.to_array(), bounds.max.to_array()],
-        shells: Surface::new(poses).shells().part_count(),
+        shells: Surface::with_shells_apart(poses).shells().part_count(),
         objects: Vec::new(),
         clips: Vec::new(),
         warnings,

@@ -23,11 +23,14 @@ pub enum Weight {
 pub struct SurfaceOptions {
     /// How much each face counts.
     pub weight: Weight,
+    /// Never put separate shells into one part.
+    pub keep_shells: bool,
 }
 
 impl SurfaceOptions {
     pub(crate) fn surface(&self, poses: &PoseSet) -> Surface {
-        let surface = Surface::new(poses);
+        let surface =
+            if self.keep_shells { Surface::with_shells_apart(poses) } else { Surface::new(poses) };
         match self.weight {
             Weight::Uniform => surface,
             Weight::Area => surface.with_weights(poses.area_weights()),

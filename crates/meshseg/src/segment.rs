@@ -70,7 +70,7 @@ pub fn segment(
 
     let motions = Motions::new(poses, &prior, &labeling, surface.weights())?;
     let (vertex_labels, parts) = rayon::join(
-        || labeling.vertex_labels(poses.polygons(), poses.vertex_count()),
+        || surface.vertex_labels(poses, &labeling),
         || part_summaries(&surface, &labeling, motions.face_error(), settings.mirror.as_ref()),
     );
     let face_confidence = match &solution {

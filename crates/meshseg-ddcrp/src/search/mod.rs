@@ -103,7 +103,8 @@ impl Search<'_> {
             part.size as f64 / (share * wanted as f64).max(24.0)
         };
         let sizes: Vec<f64> = parts.parts.iter().zip(&misfits).map(size).collect();
-        let (labels, shells) = (&parts.labels, self.surface.shells().labels());
+        let sheets = self.surface.sheets();
+        let (labels, shells) = (&parts.labels, sheets.labels());
         let alike = |a: u32, b: u32| {
             labels[a as usize] == labels[b as usize] && shells[a as usize] == shells[b as usize]
         };
@@ -113,7 +114,7 @@ impl Search<'_> {
     pub fn run(&self, rng: &mut impl Rng, listener: &mut impl Listener) -> Found {
         let sites: Vec<u32> = (0..self.evidence.site_count() as u32).collect();
         let faces = self.region(self.evidence, self.surface.graph(), &sites);
-        let mut parts = Partition::new(faces, self.surface.shells().labels());
+        let mut parts = Partition::new(faces, self.surface.sheets().labels());
         let mut used_patches = false;
         let levels = self.levels();
         for (number, level) in levels.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 mod invariance;
 mod likelihood;
+mod messy;
 mod options;
 mod parts;
 mod posterior;

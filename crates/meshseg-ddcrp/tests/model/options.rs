@@ -57,7 +57,10 @@ fn at_the_true_count_the_parts_predict_as_well_as_the_true_ones() {
     };
     let on_borders = mean(graph.graph().inward_from_borders(solution.labeling.labels(), 0));
     let overall = mean(Vec::from_iter(0..confidence.len() as u32));
-    assert!(1.0 - on_borders > 5.0 * (1.0 - overall) && overall > 0.95, "{on_borders} on borders, {overall} overall");
+    assert!(
+        1.0 - on_borders > 5.0 * (1.0 - overall) && overall > 0.95,
+        "{on_borders} on borders, {overall} overall"
+    );
 }
 
 #[test]
