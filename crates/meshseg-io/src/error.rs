@@ -3,6 +3,8 @@ use std::{fmt, io};
 
 use meshseg_mesh::MeshError;
 
+use crate::memory::NotEnoughMemory;
+
 /// Why the input could not be read. Each message names the file, the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -50,6 +52,10 @@ pub enum ReadError {
          list each subject's own reference as its first frame"
     )]
     SharedReference { path: PathBuf, subjects: usize },
+    #[error("{option} cannot apply to {path}: {reason}; leave the option out")]
+    IdleOption { option: &'static str, path: PathBuf, reason: &'static str },
+    #[error("--fps {0} is not a frame rate; give a number above 0")]
+    BadFps(f64),
     #[error(transparent)]
     Mesh(#[from] MeshError),
 }
@@ -159,6 +165,10 @@ pub enum Fault {
     OverLimit { count: usize, what: &'static str, limit: usize },
     #[error("it does not fit in memory; use a smaller mesh or fewer frames")]
     OutOfMemory,
+    #[error(transparent)]
+    Memory(#[from] NotEnoughMemory),
+    #[error("{0}")]
+    Described(String),
 }
 
 /// A fault in a file whose name the parser does not know. Boxed to keep hot results small.

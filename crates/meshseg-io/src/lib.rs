@@ -23,12 +23,14 @@
 mod error;
 mod formats;
 mod input;
+mod memory;
 mod staged;
 
 pub use error::{Fault, Place, ReadError};
 pub use formats::{
-    NpyElement, NpzWriter, read_labels, read_npz_labels, read_text, write_coloured_ply,
-    write_labels, write_npy, write_obj, write_pose_set,
+    NpyElement, NpzWriter, Selection, Shading, read_labels, read_npz_labels, read_text,
+    write_coloured_ply, write_labels, write_npy, write_obj, write_pose_set,
 };
-pub use input::{FrameRange, FrameRangeError, Input, Loaded, load};
+pub use input::{Clip, FrameRange, FrameRangeError, Input, Loaded, load};
+pub use memory::{NotEnoughMemory, check_memory};
 pub use staged::{Staged, WriteError};

@@ -3,12 +3,14 @@
 //! A file is read in two steps: its [`Outline`] says cheaply which frames it holds, and then only
 //! the wanted ones become [`Contents`].
 
+mod animation;
 mod labels;
 mod numpy;
 mod obj;
 mod off;
 mod ply;
 mod scalar;
+mod scene;
 mod text;
 
 use std::fs;
@@ -21,9 +23,12 @@ pub use labels::{read_labels, read_npz_labels, write_labels};
 pub use numpy::{NpyElement, NpzWriter, write_npy, write_pose_set};
 pub use obj::write_obj;
 pub use ply::write_coloured_ply;
+pub use scene::{Selection, Shading};
 pub use text::read_text;
 
 use crate::error::{Fault, Flaw, Place, ReadError};
+use crate::memory::check_memory;
+use scene::Scene;
 
 const MOST_FRAMES: usize = 1_000_000;
 /// For vertices and for corners, so that either can be numbered by an `i32`.
@@ -36,6 +41,19 @@ pub(crate) enum Format {
     Obj,
     Off,
     Npz,
+    Scene(SceneFormat),
+}
+
+/// The formats that are read through [`Scene`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SceneFormat {}
+
+impl SceneFormat {
+    fn open(self, path: &Path, selection: &Selection) -> Result<Box<dyn Scene>, String> {
+        // A scene format is a variant above, an arm here, and its extensions in `Format::of`.
+        let _ = (path, selection);
+        match self {}
+    }
 }
 
 /// Which frames a file holds.
@@ -45,11 +63,32 @@ pub(crate) struct Outline {
     pub subjects: Option<Vec<i64>>,
     /// The frames that the file marks as references.
     pub references: Vec<usize>,
+    pub timing: Timing,
+}
+
+/// When a file's frames are.
+pub(crate) enum Timing {
+    /// They lie this many frames of the animation apart, at a rate that the file does not give.
+    Steps(f64),
+    Seconds(Vec<f64>),
+    /// As in a scene's [`Stage`](scene::Stage).
+    Clips {
+        rest_in_front: bool,
+        clips: Vec<(String, Vec<f64>)>,
+    },
+}
+
+/// What to read of a file, besides its polygons.
+pub(crate) struct Request<'a> {
+    /// Frame numbers, ascending.
+    pub frames: &'a [usize],
+    pub selection: &'a Selection,
+    pub shading: bool,
 }
 
 impl Outline {
     fn plain(frames: usize) -> Self {
-        Self { frames, subjects: None, references: Vec::new() }
+        Self { frames, subjects: None, references: Vec::new(), timing: Timing::Steps(1.0) }
     }
 }
 
@@ -59,6 +98,10 @@ pub(crate) struct Contents {
     pub frames: Vec<Frame>,
     pub polygons: Polygons,
     pub ending: Ending,
+    pub shading: Shading,
+    /// The names of the objects taken.
+    pub objects: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// How a file's text ends, which is the only sign of some damage.
@@ -72,6 +115,11 @@ pub(crate) enum Ending {
 }
 
 impl Contents {
+    fn new(vertices: usize, frames: Vec<Frame>, polygons: Polygons, ending: Ending) -> Self {
+        let (shading, objects, warnings) = Default::default();
+        Self { vertices, frames, polygons, ending, shading, objects, warnings }
+    }
+
     fn single(frame: Frame, polygons: Polygons, ending: Ending) -> Result<Self, Flaw> {
         if frame.is_empty() {
             return Err(Fault::NoVertices.at(Place::WholeFile));
@@ -79,7 +127,7 @@ impl Contents {
         within_limit(frame.len(), "vertices", MOST_ELEMENTS)
             .and(within_limit(polygons.corners().len(), "corners", MOST_ELEMENTS))
             .map_err(|fault| fault.at(Place::WholeFile))?;
-        Ok(Self { vertices: frame.len(), frames: vec![frame], polygons, ending })
+        Ok(Self::new(frame.len(), vec![frame], polygons, ending))
     }
 }
 
@@ -95,26 +143,28 @@ impl Format {
     }
 
     pub fn holds_many_frames(self) -> bool {
-        self == Self::Npz
+        matches!(self, Self::Npz | Self::Scene(_))
     }
 
-    pub fn outline(self, path: &Path) -> Result<Outline, ReadError> {
-        match self {
+    pub fn outline(self, path: &Path, selection: &Selection) -> Result<Outline, ReadError> {
+        let outline = match self {
             Self::Ply | Self::Obj | Self::Off => Ok(Outline::plain(1)),
-            Self::Npz => numpy::outline(open(path)?).map_err(|flaw| flaw.in_file(path)),
-        }
+            Self::Npz => numpy::outline(open(path)?),
+            Self::Scene(format) => animation::outline(format.open(path, selection)),
+        };
+        outline.map_err(|flaw| flaw.in_file(path))
     }
 
-    /// Reads the polygons and the `wanted` frames, whose numbers ascend.
-    pub fn read(self, path: &Path, wanted: &[usize]) -> Result<Contents, ReadError> {
+    pub fn read(self, path: &Path, request: &Request) -> Result<Contents, ReadError> {
         let contents = match self {
             Self::Ply => ply::read(&read_bytes(path)?),
             Self::Obj => obj::read(&text::decode(&read_bytes(path)?)),
             Self::Off => off::read(&text::decode(&read_bytes(path)?)),
-            Self::Npz => numpy::read(open(path)?, wanted),
+            Self::Npz => numpy::read(open(path)?, request.frames),
+            Self::Scene(format) => animation::read(format.open(path, request.selection), request),
         };
         let mut contents = contents.map_err(|flaw| flaw.in_file(path))?;
-        contents.frames.truncate(wanted.len());
+        contents.frames.truncate(request.frames.len());
         Ok(contents)
     }
 }
@@ -146,6 +196,20 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
 
 fn within_limit(count: usize, what: &'static str, limit: usize) -> Result<(), Fault> {
     if count <= limit { Ok(()) } else { Err(Fault::OverLimit { count, what, limit }) }
+}
+
+/// Checks the size of a file that holds many frames.
+fn check_counts(frames: usize, vertices: usize) -> Result<(), Fault> {
+    if frames == 0 || vertices == 0 {
+        return Err(Fault::NoVertices);
+    }
+    within_limit(frames, "frames", MOST_FRAMES)?;
+    within_limit(vertices, "vertices", MOST_ELEMENTS)
+}
+
+/// Comes before allocating `count` values.
+fn room_for<T>(count: usize) -> Result<(), Fault> {
+    Ok(check_memory((count as u64).saturating_mul(size_of::<T>() as u64))?)
 }
 
 /// Checks an index in a format that counts from 0.

@@ -8,8 +8,9 @@ use crate::error::{ReadError, list};
 use crate::formats::{Contents, Ending};
 
 /// What is kept of a file to compare it with the others.
+#[derive(Clone, Copy)]
 pub(super) struct Summary<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     vertices: usize,
     triangles: usize,
     /// Blind to the order of the faces, their winding and their starting corners.

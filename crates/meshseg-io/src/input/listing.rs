@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::{Input, natural};
 use crate::error::{ReadError, list};
-use crate::formats::{Format, extension, is_own_output};
+use crate::formats::{Format, Selection, extension, is_own_output};
 
 /// What lies beside meshes, and comes along when a shell expands `poses/*`.
 const COMPANIONS: &[&str] = &[
@@ -19,6 +19,7 @@ pub(super) struct Source {
     pub format: Format,
     /// Which of the input's lists it is from; none for the reference that is put in front.
     pub list: Option<usize>,
+    pub selection: Selection,
 }
 
 /// The reference, if there is one, and then each list's files.
@@ -28,22 +29,25 @@ pub(super) fn sources(input: &Input, warnings: &mut Vec<String>) -> Result<Vec<S
     }
     let mut sources = Vec::new();
     if let Some(path) = &input.reference {
-        sources.push(source(path.clone(), None)?);
+        // Only one pose of it is taken, so it need not have the clips.
+        let selection =
+            Selection { objects: input.selection.objects.clone(), ..Selection::default() };
+        sources.push(source(path.clone(), None, selection)?);
     }
     for (number, paths) in input.subjects.iter().enumerate() {
         for path in expand(paths, warnings)? {
-            sources.push(source(path, Some(number))?);
+            sources.push(source(path, Some(number), input.selection.clone())?);
         }
     }
     Ok(sources)
 }
 
-fn source(path: PathBuf, list: Option<usize>) -> Result<Source, ReadError> {
+fn source(path: PathBuf, list: Option<usize>, selection: Selection) -> Result<Source, ReadError> {
     if !fs::metadata(&path).map_err(ReadError::io(&path))?.is_file() {
         return Err(ReadError::Io { path, error: io::Error::other("it is not a regular file") });
     }
     match Format::of(&path) {
-        Some(format) => Ok(Source { path, format, list }),
+        Some(format) => Ok(Source { path, format, list, selection }),
         None => Err(ReadError::UnknownFormat { path }),
     }
 }

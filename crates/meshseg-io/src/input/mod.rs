@@ -1,29 +1,31 @@
 //! From paths to a pose set: list the files, plan the frames, read them, and compare the files.
 
 mod agreement;
+mod clips;
 mod frame_range;
 mod listing;
 mod natural;
 mod plan;
+mod reading;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
-use meshseg_mesh::{Frame, Polygons, PoseSet};
+use meshseg_mesh::PoseSet;
 use rayon::prelude::*;
 
+pub use clips::Clip;
 pub use frame_range::{FrameRange, FrameRangeError};
 
 use crate::error::ReadError;
-use agreement::Summary;
+use crate::formats::{Format, Outline, Selection, Shading};
 use listing::Source;
 use plan::{Plan, Slot};
 
 /// What to read.
 ///
 /// `reference_frame` and `frames` count the frames of all of `subjects` from 0, in order. They do
-/// not count `reference`.
+/// not count `reference`, nor a glTF's unanimated pose.
 #[derive(Debug, Clone, Default)]
 pub struct Input {
     /// One list for each subject: files in order, folders, patterns, or a file with all frames.
@@ -34,6 +36,10 @@ pub struct Input {
     pub reference_frame: Option<usize>,
     /// The frames to keep, besides the references. The others are not parsed.
     pub frames: Option<FrameRange>,
+    /// Which objects and animations to take. Its `fps` also times a plain sequence or a cache.
+    pub selection: Selection,
+    /// Whether to skip the checks that only suspect a mistake.
+    pub trust_input: bool,
 }
 
 /// What was read.
@@ -47,6 +53,12 @@ pub struct Loaded {
     pub frame_names: Vec<String>,
     /// Where each subject came from.
     pub subject_names: Vec<String>,
+    /// The names of the objects taken, in formats that have them.
+    pub objects: Vec<String>,
+    /// The texture coordinates and normals of the first subject's reference.
+    pub shading: Shading,
+    /// Every frame is in exactly one clip, except the poses that were put in front.
+    pub clips: Vec<Clip>,
     /// Anything odd that did not prevent reading.
     pub warnings: Vec<String>,
 }
@@ -57,10 +69,14 @@ pub struct Loaded {
 pub fn load(input: &Input) -> Result<Loaded, ReadError> {
     let mut warnings = Vec::new();
     let sources = listing::sources(input, &mut warnings)?;
-    let plan = Plan::new(input, &sources)?;
+    check_selection(&input.selection, &sources)?;
+    let outline = |source: &Source| source.format.outline(&source.path, &source.selection);
+    let outlines = in_order(sources.par_iter().map(outline))?;
+    let plan = Plan::new(input, &sources, &outlines)?;
     tracing::debug!(files = sources.len(), frames = plan.slots.len(), "reading");
 
-    let (polygons, frames) = read_frames(&sources, &plan.slots, &mut warnings)?;
+    let reading::Mesh { polygons, frames, shading, objects } =
+        reading::read(&sources, &plan.slots, &mut warnings)?;
     let subjects: Vec<usize> = plan.slots.iter().map(|slot| slot.subject).collect();
     let mut poses = PoseSet::new(polygons, frames)?.with_subjects(&subjects)?;
     for (frame, _) in plan.slots.iter().enumerate().filter(|(_, slot)| slot.is_reference) {
@@ -71,47 +87,35 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
         .collect();
     Ok(Loaded {
         poses,
-        frame_names: frame_names(&sources, &plan.slots),
+        frame_names: frame_names(&sources, &outlines, &plan.slots),
+        clips: clips::of_slots(&plan.slots, &outlines, input.selection.fps),
+        objects,
+        shading,
         files: sources.into_iter().map(|source| source.path).collect(),
         subject_names,
         warnings,
     })
 }
 
-fn read_frames(
-    sources: &[Source],
-    slots: &[Slot],
-    warnings: &mut Vec<String>,
-) -> Result<(Polygons, Vec<Frame>), ReadError> {
-    let mut order: Vec<usize> = (0..slots.len()).collect();
-    order.sort_by_key(|&slot| (slots[slot].source, slots[slot].frame));
-    let mut wanted = vec![Vec::new(); sources.len()];
-    order.iter().for_each(|&slot| wanted[slots[slot].source].push(slots[slot].frame));
-
-    // Only the earliest polygons are kept; a summary stands in for those of every other file.
-    let earliest = Mutex::new((usize::MAX, Polygons::default()));
-    let read = |number: usize| {
-        let Source { path, format, .. } = &sources[number];
-        let contents = format.read(path, &wanted[number])?;
-        let summary = Summary::of(path, &contents);
-        let mut earliest = earliest.lock().unwrap_or_else(PoisonError::into_inner);
-        if number < earliest.0 && !contents.polygons.is_empty() {
-            *earliest = (number, contents.polygons);
-        }
-        Ok((summary, contents.frames))
+/// Refuses options that no file could make use of. A scene checks its own names.
+fn check_selection(selection: &Selection, sources: &[Source]) -> Result<(), ReadError> {
+    if let Some(fps) = selection.fps.filter(|fps| !(fps.is_finite() && *fps > 0.0)) {
+        return Err(ReadError::BadFps(fps));
+    }
+    let idle = |option, reason| {
+        let path = sources[sources.len() - 1].path.clone();
+        Err(ReadError::IdleOption { option, path, reason })
     };
-    // The first file may be the only one with faces, so it is read even if its frames are not kept.
-    let needed = (0..sources.len())
-        .into_par_iter()
-        .filter(|&number| number == 0 || !wanted[number].is_empty());
-    let (summaries, frames): (Vec<_>, Vec<_>) = in_order(needed.map(read))?.into_iter().unzip();
-    agreement::check(&summaries, warnings)?;
-
-    let mut frames: Vec<(usize, Frame)> =
-        order.into_iter().zip(frames.into_iter().flatten()).collect();
-    frames.sort_by_key(|&(slot, _)| slot);
-    let (_, polygons) = earliest.into_inner().unwrap_or_else(PoisonError::into_inner);
-    Ok((polygons, frames.into_iter().map(|(_, frame)| frame).collect()))
+    let is_scene = |source: &Source| matches!(source.format, Format::Scene(_));
+    if !selection.clips.is_empty()
+        && !sources.iter().any(|source| source.list.is_some() && is_scene(source))
+    {
+        return idle("--clip", "only glTF has named animations");
+    }
+    if !selection.objects.is_empty() && !sources.iter().any(is_scene) {
+        return idle("--object", "only glTF, Alembic and OBJ files with faces have objects");
+    }
+    Ok(())
 }
 
 /// Collects results so that the error, if any, is the first file's and not the fastest thread's.
@@ -122,14 +126,14 @@ fn in_order<T: Send>(
 }
 
 /// File names where they tell the files apart, and otherwise whole paths.
-fn frame_names(sources: &[Source], slots: &[Slot]) -> Vec<String> {
+fn frame_names(sources: &[Source], outlines: &[Outline], slots: &[Slot]) -> Vec<String> {
     let paths: HashSet<_> = sources.iter().map(|source| &source.path).collect();
     let names: HashSet<_> = paths.iter().map(|path| path.file_name()).collect();
     let name = |slot: &Slot| {
-        let Source { path, format, .. } = &sources[slot.source];
+        let path = &sources[slot.source].path;
         let name = path.file_name().filter(|_| names.len() == paths.len());
         let name = name.unwrap_or(path.as_os_str()).display();
-        if format.holds_many_frames() {
+        if outlines[slot.source].frames > 1 {
             format!("{name}[{}]", slot.frame)
         } else {
             name.to_string()
@@ -153,6 +157,9 @@ impl From<PoseSet> for Loaded {
             files: Vec::new(),
             frame_names: names("frame", poses.frames().len()),
             subject_names: names("subject", poses.subjects().len()),
+            objects: Vec::new(),
+            shading: Shading::default(),
+            clips: clips::of_subjects(&poses),
             warnings: Vec::new(),
             poses,
         }

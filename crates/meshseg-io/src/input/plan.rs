@@ -1,14 +1,14 @@
 //! Decides, before any geometry is read, which frames are kept and what each one is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::Input;
 use super::listing::Source;
-use super::{Input, in_order};
 use crate::error::ReadError;
-use crate::formats::Outline;
+use crate::formats::{Outline, Timing};
 
 /// One frame of the result.
 #[derive(Clone, Copy)]
@@ -18,6 +18,21 @@ pub(super) struct Slot {
     pub frame: usize,
     pub subject: usize,
     pub is_reference: bool,
+    /// None for a pose that was put in front.
+    pub moment: Option<Moment>,
+}
+
+/// Where a frame is in its animation.
+#[derive(Clone, Copy)]
+pub(super) enum Moment {
+    /// So many frames after the start of its subject's plain sequence.
+    InSequence {
+        step: f64,
+    },
+    InClip {
+        clip: usize,
+        key: usize,
+    },
 }
 
 pub(super) struct Plan {
@@ -26,10 +41,9 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(input: &Input, sources: &[Source]) -> Result<Self, ReadError> {
-        let outlines =
-            in_order(sources.par_iter().map(|source| source.format.outline(&source.path)))?;
-        let mut plan = Self::of_all_frames(input, sources, &outlines);
+    pub fn new(input: &Input, sources: &[Source], outlines: &[Outline]) -> Result<Self, ReadError> {
+        let mut plan = Self::of_all_frames(input, sources, outlines);
+        let mut rests = plan.take_rest_poses();
         let frames = plan.slots.len();
 
         let mut kept = vec![input.frames.is_none(); frames];
@@ -40,7 +54,7 @@ impl Plan {
             }
         }
 
-        let mut references = plan.own_references(&outlines);
+        let mut references = plan.own_references(outlines);
         let mut front = None;
         if let Some(path) = &input.reference {
             if references.len() > 1 {
@@ -51,8 +65,11 @@ impl Plan {
             }
             references.clear();
             let frame = outlines[0].references.first().copied().unwrap_or(0);
-            front = Some(Slot { source: 0, frame, subject: 0, is_reference: true });
+            front = Some(Slot { source: 0, frame, subject: 0, is_reference: true, moment: None });
         }
+        references
+            .retain(|&frame| rests.iter().all(|rest| rest.subject != plan.slots[frame].subject));
+        rests.iter_mut().for_each(|rest| rest.is_reference = front.is_none());
         let repeats_front = |slot: &Slot| {
             front.is_some_and(|front| {
                 front.frame == slot.frame
@@ -61,11 +78,13 @@ impl Plan {
             })
         };
         let moved: Vec<bool> = plan.slots.par_iter().map(repeats_front).collect();
+        rests.retain(|rest| !repeats_front(rest));
 
         if let Some(frame) = input.reference_frame {
             let chosen = plan.slots.get(frame).ok_or(ReadError::NoSuchFrame { frame, frames })?;
             references.retain(|&reference| plan.slots[reference].subject != chosen.subject);
             references.push(frame);
+            rests.iter_mut().for_each(|rest| rest.is_reference &= rest.subject != chosen.subject);
             front.iter_mut().for_each(|front| front.is_reference = moved[frame]);
         }
         for frame in references {
@@ -78,8 +97,21 @@ impl Plan {
         if input.frames.as_ref().is_some_and(|range| range.descends()) {
             plan.slots.reverse();
         }
+        for rest in rests {
+            let first = plan.slots.iter().position(|slot| slot.subject == rest.subject);
+            plan.slots.insert(first.unwrap_or(plan.slots.len()), rest);
+        }
         plan.slots.splice(..0, front);
         Ok(plan)
+    }
+
+    /// Removes the scenes' unanimated poses, and returns those that begin their subject.
+    fn take_rest_poses(&mut self) -> Vec<Slot> {
+        let mut begun = HashSet::new();
+        let mut rests = self.slots.clone();
+        rests.retain(|slot| begun.insert(slot.subject) && slot.moment.is_none());
+        self.slots.retain(|slot| slot.moment.is_some());
+        rests
     }
 
     /// Every frame of the input's lists. Within a list, equal subject numbers are one subject.
@@ -97,7 +129,9 @@ impl Plan {
 
         let mut plan = Self { slots: Vec::new(), subject_names: Vec::new() };
         let mut subjects = HashMap::new();
+        let mut steps = HashMap::new();
         for (source, list, outline) in files() {
+            let mut keys = clip_keys(&outline.timing);
             for frame in 0..outline.frames {
                 let number =
                     outline.subjects.as_ref().map(|numbers| numbers[frame]).or(first_numbers[list]);
@@ -105,7 +139,17 @@ impl Plan {
                     plan.subject_names.push(subject_name(&input.subjects[list], number));
                     plan.subject_names.len() - 1
                 });
-                plan.slots.push(Slot { source, frame, subject, is_reference: false });
+                let mut advance = |length: f64| {
+                    let next = steps.entry(subject).or_insert(0.0);
+                    Some(Moment::InSequence { step: std::mem::replace(next, *next + length) })
+                };
+                let moment = match outline.timing {
+                    Timing::Steps(length) => advance(length),
+                    Timing::Seconds(_) => advance(1.0),
+                    Timing::Clips { rest_in_front: true, .. } if frame == 0 => None,
+                    Timing::Clips { .. } => keys.next(),
+                };
+                plan.slots.push(Slot { source, frame, subject, is_reference: false, moment });
             }
         }
         plan
@@ -127,6 +171,13 @@ impl Plan {
         }
         references
     }
+}
+
+fn clip_keys(timing: &Timing) -> impl Iterator<Item = Moment> {
+    let clips = if let Timing::Clips { clips, .. } = timing { &clips[..] } else { &[] };
+    (clips.iter().enumerate()).flat_map(|(clip, (_, times))| {
+        (0..times.len()).map(move |key| Moment::InClip { clip, key })
+    })
 }
 
 fn subject_name(paths: &[PathBuf], number: Option<i64>) -> String {

@@ -11,7 +11,7 @@ use super::{FACES, PADDING, REFERENCE_FRAMES, SUBJECT, VERTICES};
 use crate::error::{Fault, Flaw, Place};
 use crate::formats::scalar::Coordinate;
 use crate::formats::{
-    Contents, Ending, MOST_ELEMENTS, MOST_FRAMES, Outline, corner, push_polygon, within_limit,
+    Contents, Ending, MOST_ELEMENTS, Outline, check_counts, corner, push_polygon, within_limit,
 };
 
 /// Deflate cannot expand its input further than this.
@@ -91,7 +91,7 @@ pub(in crate::formats) fn outline(file: File) -> Result<Outline, Flaw> {
         };
         array.into_list()?.into_iter().map(frame).collect()
     })?;
-    Ok(Outline { frames, subjects, references: references.unwrap_or_default() })
+    Ok(Outline { subjects, references: references.unwrap_or_default(), ..Outline::plain(frames) })
 }
 
 pub(in crate::formats) fn read(file: File, wanted: &[usize]) -> Result<Contents, Flaw> {
@@ -114,7 +114,7 @@ pub(in crate::formats) fn read(file: File, wanted: &[usize]) -> Result<Contents,
     }
     let table = archive.array(FACES, |array| FaceTable::read(array, vertices))?;
     let polygons = table.map(|table| table.polygons(vertices)).transpose()?.unwrap_or_default();
-    Ok(Contents { vertices, frames, polygons, ending: Ending::Clean })
+    Ok(Contents::new(vertices, frames, polygons, Ending::Clean))
 }
 
 fn frames_and_vertices(array: &Array<impl Read>) -> Result<(usize, usize), Fault> {
@@ -123,11 +123,7 @@ fn frames_and_vertices(array: &Array<impl Read>) -> Result<(usize, usize), Fault
         [vertices, 3] => (1, vertices),
         _ => return Err(array.wrong_shape("(frames, vertices, 3)")),
     };
-    if frames == 0 || vertices == 0 {
-        return Err(Fault::NoVertices);
-    }
-    within_limit(frames, "frames", MOST_FRAMES)?;
-    within_limit(vertices, "vertices", MOST_ELEMENTS)?;
+    check_counts(frames, vertices)?;
     Ok((frames, vertices))
 }
 

@@ -1,0 +1,66 @@
+//! Reads any [`Scene`] as an outline and contents.
+
+use meshseg_mesh::Frame;
+use rayon::prelude::*;
+
+use super::scene::{Scene, Shading, Stage};
+use super::{Contents, Ending, Outline, Request, Timing, check_counts, room_for};
+use crate::error::{Fault, Flaw, Place};
+
+fn flaw(message: String) -> Flaw {
+    Fault::Described(message).at(Place::WholeFile)
+}
+
+fn frame_count(stage: &Stage) -> usize {
+    usize::from(stage.rest_in_front) + stage.clips.iter().map(|clip| clip.1.len()).sum::<usize>()
+}
+
+pub(super) fn outline(scene: Result<Box<dyn Scene>, String>) -> Result<Outline, Flaw> {
+    let scene = scene.map_err(flaw)?;
+    let stage = scene.stage();
+    let frames = frame_count(stage);
+    check_counts(frames, stage.vertices).map_err(|fault| fault.at(Place::WholeFile))?;
+    // A scene that stands still is one pose of a plain sequence.
+    if frames == 1 {
+        return Ok(Outline::plain(1));
+    }
+    let timing = Timing::Clips { rest_in_front: stage.rest_in_front, clips: stage.clips.clone() };
+    Ok(Outline { timing, ..Outline::plain(frames) })
+}
+
+pub(super) fn read(
+    scene: Result<Box<dyn Scene>, String>,
+    request: &Request,
+) -> Result<Contents, Flaw> {
+    let scene = scene.map_err(flaw)?;
+    let stage = scene.stage();
+    if request.frames.last().is_some_and(|&last| last >= frame_count(stage)) {
+        return Err(flaw("it changed while it was read; try again".into()));
+    }
+    let frame = |&frame: &usize| {
+        let points = scene.frame(frame).map_err(flaw)?;
+        match points.first_not_finite() {
+            Some(vertex) => Err(Fault::NotFinite.at(Place::VertexOfFrame { frame, vertex })),
+            None => Ok(points),
+        }
+    };
+    // The first frame shows the precision, and so the memory that the others need.
+    let mut frames = Vec::from_iter(request.frames.first().map(frame).transpose()?);
+    if let Some(first) = frames.first() {
+        let room = match first {
+            Frame::F32(_) => room_for::<[f32; 3]>,
+            Frame::F64(_) => room_for::<[f64; 3]>,
+        };
+        room(stage.vertices.saturating_mul(request.frames.len() - 1))
+            .map_err(|fault| fault.at(Place::WholeFile))?;
+        for points in request.frames[1..].par_iter().map(frame).collect::<Vec<_>>() {
+            frames.push(points?);
+        }
+    }
+    Ok(Contents {
+        shading: if request.shading { stage.shading.clone() } else { Shading::default() },
+        objects: stage.objects.clone(),
+        warnings: stage.warnings.clone(),
+        ..Contents::new(stage.vertices, frames, stage.polygons.clone(), Ending::Clean)
+    })
+}
