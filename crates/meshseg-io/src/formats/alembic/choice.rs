@@ -1,0 +1,80 @@
+//! Which of an archive's meshes are taken.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::archive::{Archive, Kind};
+use super::hierarchy::Node;
+use super::mesh::Mesh;
+use crate::formats::scene::Selection;
+
+const NAMES_SHOWN: usize = 20;
+
+/// The selected meshes that have vertices, each with the number of its node.
+pub(super) fn choose(
+    archive: &Archive,
+    nodes: &[Node],
+    selection: &Selection,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<(usize, Arc<Mesh>)>, String> {
+    let mut by_object = HashMap::new();
+    let mut mesh_of = |node: &Node| {
+        let read = || Mesh::read(archive, node.group).map(|mesh| mesh.map(Arc::new));
+        by_object.entry(node.object).or_insert_with(read).clone()
+    };
+    let meshes = || nodes.iter().filter(|node| node.kind == Kind::Mesh);
+    if meshes().next().is_none() {
+        return Err("it holds no polygon or subdivision mesh, and points, curves and NURBS have \
+             no faces to segment; export the object as a mesh"
+            .into());
+    }
+
+    let (mut chosen, mut left_out) = (Vec::new(), Vec::new());
+    for (number, node) in nodes.iter().enumerate() {
+        if !matches!(node.kind, Kind::Mesh | Kind::Instance)
+            || !selection.takes_object(node.names())
+        {
+            continue;
+        }
+        match if node.kind == Kind::Mesh { mesh_of(node) } else { Ok(None) } {
+            Ok(Some(mesh)) => chosen.push((number, mesh)),
+            Ok(None) => left_out.push(node),
+            Err(error) => {
+                let usable: Vec<_> =
+                    meshes().filter(|other| matches!(mesh_of(other), Ok(Some(_)))).collect();
+                let mut message = format!("object {}: {error}", node.path);
+                if !usable.is_empty() {
+                    message += &format!(", or pick other meshes with --object: {}", list(&usable));
+                }
+                return Err(message);
+            }
+        }
+    }
+
+    match (chosen.is_empty(), left_out.is_empty()) {
+        (true, true) => Err(format!(
+            "no mesh matches --object {}; pick from {}",
+            selection.objects.join(", "),
+            list(&meshes().collect::<Vec<_>>())
+        )),
+        (true, false) => {
+            Err(format!("there are no vertices in {}; export it again", list(&left_out)))
+        }
+        (false, true) => Ok(chosen),
+        (false, false) => {
+            warnings.push(format!(
+                "left out as empty, or as instances of missing objects: {}",
+                list(&left_out)
+            ));
+            Ok(chosen)
+        }
+    }
+}
+
+fn list(nodes: &[&Node]) -> String {
+    let paths: Vec<_> = nodes.iter().take(NAMES_SHOWN).map(|node| node.path.as_str()).collect();
+    match nodes.len() - paths.len() {
+        0 => paths.join(", "),
+        more => format!("{} and {more} more", paths.join(", ")),
+    }
+}

@@ -1,0 +1,79 @@
+//! Alembic archives in the Ogawa container, read by offset.
+//!
+//! Read: polygon meshes and the control cages of subdivision meshes, also hidden or instanced
+//! ones, in depth-first order and in world space, with faces turned anticlockwise and the first
+//! sample's UVs and normals. The one clip is named after the file. It has a frame wherever a
+//! chosen mesh or a transform above it is animated and has a sample; objects sampled at other
+//! times are interpolated. `--object` matches the name or path of a mesh or of an ancestor.
+//!
+//! Ignored: cameras, lights, points, curves, NURBS, creases and holes.
+//!
+//! Refused: the HDF5 container, unfinished archives, a chosen mesh whose topology changes, and
+//! hierarchies of more than 200,000 objects or 1,000 levels.
+
+mod animation;
+mod archive;
+mod attribute;
+mod choice;
+mod hierarchy;
+mod mesh;
+mod ogawa;
+mod property;
+mod stage;
+mod time;
+mod xform;
+
+use std::path::Path;
+
+use meshseg_mesh::Frame;
+
+use self::animation::Animation;
+use self::archive::Archive;
+use super::scalar::Scalar;
+use super::scene::{Scene, Selection, Stage};
+
+/// How many times its own size a scene may be from the origin and still be kept in `f32`.
+const FAR_FROM_ORIGIN: f64 = 100.0;
+
+struct AlembicScene {
+    animation: Animation,
+    stage: Stage,
+    double_precision: bool,
+}
+
+pub(super) fn open(path: &Path, selection: &Selection) -> Result<Box<dyn Scene>, String> {
+    let archive = Archive::open(path)?;
+    let nodes = hierarchy::nodes(&archive)?;
+    let mut warnings = Vec::new();
+    let chosen = choice::choose(&archive, &nodes, selection, &mut warnings)?;
+    let animation = Animation::new(archive, &nodes, chosen)?;
+    let clip = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stage = stage::build(&animation, clip, warnings)?;
+    let double_precision = needs_double_precision(&animation, stage.vertices);
+    Ok(Box::new(AlembicScene { animation, stage, double_precision }))
+}
+
+/// Points are nearly always `f32`, but transforms are `f64` and can carry them far away.
+fn needs_double_precision(animation: &Animation, vertices: usize) -> bool {
+    let mut types = animation.meshes.iter().map(|mesh| mesh.object.positions.number_type);
+    // A faulty first frame is reported when it is asked for, which it may never be.
+    types.any(|number_type| number_type == Some(Scalar::F64))
+        || animation.frame::<f64>(0, vertices).is_ok_and(|frame| {
+            let bounds = frame.bounds();
+            bounds.min.length() > FAR_FROM_ORIGIN * bounds.min.distance(bounds.max)
+        })
+}
+
+impl Scene for AlembicScene {
+    fn stage(&self) -> &Stage {
+        &self.stage
+    }
+
+    fn frame(&self, number: usize) -> Result<Frame, String> {
+        if self.double_precision {
+            self.animation.frame::<f64>(number, self.stage.vertices)
+        } else {
+            self.animation.frame::<f32>(number, self.stage.vertices)
+        }
+    }
+}
