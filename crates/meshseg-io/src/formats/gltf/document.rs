@@ -1,0 +1,116 @@
+//! The JSON of a file, and the GLB container around it.
+//!
+//! Only the `gltf` crate's schema types are used. Its own loader checks materials too, refuses
+//! every extension that it lacks, and panics on some bad lengths and indices.
+
+use std::collections::BTreeSet;
+
+use gltf::json::animation::Sampler;
+use gltf::json::{Accessor, Buffer, Mesh, Node, Skin, Value, buffer::View};
+use serde::Deserialize;
+
+use super::{damaged, reserve};
+use crate::formats::text;
+
+/// The parts of a document that bear on geometry. Nothing in it has been checked.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Document {
+    pub accessors: Vec<Accessor>,
+    pub animations: Vec<Animation>,
+    pub buffers: Vec<Buffer>,
+    pub buffer_views: Vec<View>,
+    pub extensions_required: BTreeSet<String>,
+    pub meshes: Vec<Mesh>,
+    pub nodes: Vec<Node>,
+    pub scene: Option<usize>,
+    pub scenes: Vec<Roots>,
+    pub skins: Vec<Skin>,
+}
+
+/// A scene. Unlike the crate's, it may be empty, as the specification allows.
+#[derive(Deserialize)]
+pub struct Roots {
+    #[serde(default)]
+    pub nodes: Vec<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Animation {
+    pub name: Option<String>,
+    pub channels: Vec<Channel>,
+    pub samplers: Vec<Sampler>,
+}
+
+#[derive(Deserialize)]
+pub struct Channel {
+    pub sampler: usize,
+    pub target: Target,
+}
+
+/// Unlike the crate's, it may have no node, as the specification allows.
+#[derive(Deserialize)]
+pub struct Target {
+    pub node: Option<usize>,
+    pub path: String,
+    #[serde(default)]
+    pub extensions: Value,
+}
+
+#[derive(Deserialize)]
+struct Preamble {
+    asset: gltf::json::Asset,
+}
+
+/// The document and, from a GLB, its binary chunk.
+pub fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), String> {
+    let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    reserve(parsed_bytes(json))?;
+    let json = text::decode(json);
+    let invalid = |error| damaged(format!("the JSON is not valid glTF: {error}"));
+    let Preamble { asset } = serde_json::from_str(&json).map_err(invalid)?;
+    if !asset.version.starts_with("2.") {
+        return Err(other_version(&asset.version));
+    }
+    Ok((serde_json::from_str(&json).map_err(invalid)?, binary))
+}
+
+/// A generous estimate: `{},` becomes a whole node, in a list that may be half empty.
+fn parsed_bytes(json: &[u8]) -> f64 {
+    let room = |mark, size: usize| memchr::memchr_iter(mark, json).count() as f64 * size as f64;
+    json.len() as f64 + 2.0 * (room(b'{', size_of::<Node>()) + room(b',', size_of::<Value>()))
+}
+
+fn other_version(version: &str) -> String {
+    format!("this is glTF version {version:.20}; export it as glTF 2.0")
+}
+
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
+    let cut = |part: &str| {
+        damaged(format!("the file ends at byte {}, before the end of {part}", bytes.len()))
+    };
+    let (version, length) =
+        word(bytes, 4).zip(word(bytes, 8)).ok_or_else(|| cut("the GLB header"))?;
+    if version != 2 {
+        return Err(other_version(&version.to_string()));
+    }
+    let whole = bytes.get(..length).ok_or_else(|| cut(&format!("the {length} that it states")))?;
+    let Some((b"JSON", json, rest)) = whole.get(12..).and_then(chunk) else {
+        return Err(damaged("there is no whole JSON chunk at byte 12"));
+    };
+    match chunk(rest) {
+        Some((b"BIN\0", binary, _)) => Ok((json, Some(binary))),
+        _ => Ok((json, None)),
+    }
+}
+
+/// The type and content of the first chunk, and what follows it.
+fn chunk(bytes: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
+    let (content, rest) = bytes.get(8..)?.split_at_checked(word(bytes, 0)?)?;
+    Some((&bytes[4..8], content, rest))
+}
+
+fn word(bytes: &[u8], at: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
+}

@@ -1,0 +1,301 @@
+//! The selected objects with the nodes and skins that move them, and their positions in a pose.
+
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::{BTreeSet, HashMap};
+
+use glam::DAffine3;
+use gltf::json;
+
+use super::accessors::Accessors;
+use super::document::Document;
+use super::hierarchy::{Hierarchy, Local, affine, widen};
+use super::mesh::{self, Primitive, Size};
+use super::objects::Object;
+use super::{damaged, extensions, find, listed, reserve};
+use crate::formats::MOST_ELEMENTS;
+
+/// Its index in the triangle and in the polygons, its UV and its normal.
+const BYTES_A_CORNER: f64 = 36.0;
+/// Its skin influences, and its place in one frame.
+const BYTES_A_VERTEX: f64 = 84.0;
+
+/// Nodes are numbered by slot: only those that matter have one, and parents come first.
+pub struct Figure {
+    pub vertices: usize,
+    pub instances: Vec<Instance>,
+    pub rest: Pose,
+    /// By the node's number in the file.
+    pub slots: HashMap<usize, usize>,
+    parents: Vec<Option<usize>>,
+    meshes: BTreeMap<usize, Vec<Primitive>>,
+    skins: BTreeMap<usize, Vec<Joint>>,
+}
+
+pub struct Instance {
+    pub name: String,
+    pub slot: usize,
+    mesh: usize,
+    skin: Option<usize>,
+}
+
+struct Joint {
+    slot: usize,
+    inverse_bind: DAffine3,
+}
+
+/// Everything that can be animated, by slot.
+#[derive(Clone)]
+pub struct Pose {
+    pub locals: Vec<Local>,
+    pub morph_weights: Vec<Vec<f64>>,
+}
+
+/// The matrices of one pose.
+pub struct Placement {
+    nodes: Vec<DAffine3>,
+    joints: BTreeMap<usize, Vec<DAffine3>>,
+}
+
+impl Placement {
+    /// Each vertex's way into world space. A skinned mesh ignores its own node.
+    pub fn transforms<'a>(
+        &'a self,
+        instance: &Instance,
+        primitive: &'a Primitive,
+    ) -> impl Iterator<Item = DAffine3> + use<'a> {
+        let rigid = self.nodes[instance.slot];
+        let skinning = primitive.influences.as_ref().zip(instance.skin.map(|at| &self.joints[&at]));
+        (0..primitive.positions.len()).map(move |vertex| {
+            let Some((influences, joints)) = skinning else { return rigid };
+            let mut blend = DAffine3::ZERO;
+            for &(joint, weight) in influences.of(vertex) {
+                blend.matrix3 += joints[joint as usize].matrix3 * weight;
+                blend.translation += joints[joint as usize].translation * weight;
+            }
+            blend
+        })
+    }
+}
+
+impl Figure {
+    pub fn read(
+        document: &Document,
+        accessors: &mut Accessors,
+        hierarchy: &Hierarchy,
+        objects: &[Object],
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, String> {
+        let sizes = measure(document, accessors, objects)?;
+        let mut warn = |fault: &str, applies: &dyn Fn(&Object) -> bool| {
+            let names = objects.iter().filter(|object| applies(object));
+            let names = listed(names.map(|object| object.name.as_str()));
+            if !names.is_empty() {
+                warnings.push(format!("{fault}: {names}"));
+            }
+        };
+        warn("points, lines and primitives without positions were skipped in", &|object| {
+            sizes[&object.mesh].skipped > 0
+        });
+        warn("GPU instances were read as one copy in", &|object| {
+            let marks = document.nodes[object.node].extensions.as_ref();
+            marks.is_some_and(|marks| marks.others.contains_key(extensions::INSTANCING))
+        });
+
+        let solid: Vec<&Object> =
+            objects.iter().filter(|object| sizes[&object.mesh].corners > 0.0).collect();
+        let skin_of = |object: &Object| document.nodes[object.node].skin.map(|skin| skin.value());
+        let used_skins: BTreeSet<_> = solid.iter().filter_map(|object| skin_of(object)).collect();
+        let joints = used_skins.iter().flat_map(|&skin| &document.skins[skin].joints);
+        let nodes = hierarchy.with_ancestors(
+            solid.iter().map(|object| object.node).chain(joints.map(|joint| joint.value())),
+        );
+        let mut figure = Self {
+            vertices: solid.iter().map(|object| sizes[&object.mesh].vertices as usize).sum(),
+            instances: Vec::new(),
+            rest: Pose {
+                locals: nodes.iter().map(|&node| Local::of(&document.nodes[node])).collect(),
+                morph_weights: vec![Vec::new(); nodes.len()],
+            },
+            slots: nodes.iter().enumerate().map(|(slot, &node)| (node, slot)).collect(),
+            parents: Vec::new(),
+            meshes: BTreeMap::new(),
+            skins: BTreeMap::new(),
+        };
+        let slot_of_parent = |&node: &usize| hierarchy.parents[node].map(|up| figure.slots[&up]);
+        figure.parents = nodes.iter().map(slot_of_parent).collect();
+        for object in solid {
+            let added = figure.add(document, accessors, object, sizes[&object.mesh].morph_targets);
+            added.map_err(blame(object, objects))?;
+        }
+
+        if figure.meshes.values().flatten().all(|primitive| primitive.triangles.is_empty()) {
+            return Err("the objects have no triangles, and points or lines have no surface to \
+                        divide; export them with faces"
+                .into());
+        }
+        warn("vertices without skin weights follow their first joint in", &|object| {
+            let primitives = skin_of(object).and(figure.meshes.get(&object.mesh));
+            let mut all = primitives.into_iter().flatten().filter_map(|p| p.influences.as_ref());
+            all.any(|influences| influences.has_unweighted_vertices)
+        });
+        Ok(figure)
+    }
+
+    fn add(
+        &mut self,
+        document: &Document,
+        accessors: &mut Accessors,
+        object: &Object,
+        morph_targets: usize,
+    ) -> Result<(), String> {
+        let (node, mesh) = (&document.nodes[object.node], &document.meshes[object.mesh]);
+        if let Entry::Vacant(entry) = self.meshes.entry(object.mesh) {
+            entry.insert(mesh::read(accessors, mesh)?);
+        }
+        let skin = node.skin.map(|skin| skin.value());
+        if let Some(skin) = skin {
+            if let Entry::Vacant(entry) = self.skins.entry(skin) {
+                entry.insert(read_joints(accessors, &document.skins[skin], &self.slots)?);
+            }
+            let joints = self.skins[&skin].len();
+            let influences = self.meshes[&object.mesh].iter().filter_map(|p| p.influences.as_ref());
+            let highest = influences.map(|influences| influences.highest_joint).max();
+            if let Some(joint) = highest.filter(|&joint| joint >= joints) {
+                let fault = format!("a vertex follows joint {joint}, but skin {skin} has {joints}");
+                return Err(damaged(fault));
+            }
+        }
+        let slot = self.slots[&object.node];
+        let given = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        let weight = |target: usize| given.get(target).copied().map_or(0.0, f64::from);
+        self.rest.morph_weights[slot] = (0..morph_targets).map(weight).collect();
+        self.instances.push(Instance { name: object.name.clone(), slot, mesh: object.mesh, skin });
+        Ok(())
+    }
+
+    /// Every primitive of every instance, in the order of their vertices.
+    pub fn primitives(&self) -> impl Iterator<Item = (&Instance, &Primitive)> {
+        self.instances.iter().flat_map(|instance| {
+            self.meshes[&instance.mesh].iter().map(move |primitive| (instance, primitive))
+        })
+    }
+
+    /// How many matrices make up a [`Placement`].
+    pub fn matrix_count(&self) -> usize {
+        self.parents.len() + self.skins.values().map(Vec::len).sum::<usize>()
+    }
+
+    pub fn place(&self, pose: &Pose) -> Placement {
+        let mut nodes: Vec<DAffine3> = Vec::with_capacity(self.parents.len());
+        for (local, parent) in pose.locals.iter().zip(&self.parents) {
+            let local = local.transform();
+            nodes.push(parent.map_or(local, |parent| nodes[parent] * local));
+        }
+        let joints = self.skins.iter().map(|(&skin, joints)| {
+            (skin, joints.iter().map(|joint| nodes[joint.slot] * joint.inverse_bind).collect())
+        });
+        Placement { joints: joints.collect(), nodes }
+    }
+
+    /// The error is the name of an object whose coordinates are not finite.
+    pub fn positions(&self, pose: &Pose) -> Result<Vec<[f32; 3]>, &str> {
+        let placement = self.place(pose);
+        let mut points = Vec::with_capacity(self.vertices);
+        for (instance, primitive) in self.primitives() {
+            let start = points.len();
+            points.extend_from_slice(&primitive.positions);
+            let points = &mut points[start..];
+            let weights = &pose.morph_weights[instance.slot];
+            for (displacements, &weight) in primitive.displacements.iter().zip(weights) {
+                displace(points, displacements, weight);
+            }
+            for (point, transform) in
+                points.iter_mut().zip(placement.transforms(instance, primitive))
+            {
+                *point = transform.transform_point3(widen(*point)).to_array().map(|x| x as f32);
+            }
+            if !points.as_flattened().iter().all(|coordinate| coordinate.is_finite()) {
+                return Err(&instance.name);
+            }
+        }
+        Ok(points)
+    }
+}
+
+/// Applies one morph target.
+pub fn displace(vectors: &mut [[f32; 3]], displacements: &[[f32; 3]], weight: f64) {
+    if weight != 0.0 {
+        let pairs = vectors.as_flattened_mut().iter_mut().zip(displacements.as_flattened());
+        pairs.for_each(|(number, displacement)| *number += weight as f32 * displacement);
+    }
+}
+
+/// Checks the objects' meshes and skins, and that all their copies fit, before any is decoded.
+fn measure(
+    document: &Document,
+    accessors: &mut Accessors,
+    objects: &[Object],
+) -> Result<BTreeMap<usize, Size>, String> {
+    let (mut sizes, mut skins, mut total) = (BTreeMap::new(), BTreeSet::new(), Size::default());
+    let mut add = |object: &Object| {
+        let node = &document.nodes[object.node];
+        extensions::refuse_marked(document, node.extensions.as_ref().map(|all| &all.others))?;
+        let size = match sizes.entry(object.mesh) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => {
+                *entry.insert(mesh::measure(document, accessors, &document.meshes[object.mesh])?)
+            }
+        };
+        total.vertices += size.vertices;
+        total.corners += size.corners;
+        // Copies share their mesh, but counting each bounds the work of a frame as well.
+        total.bytes += size.bytes + (size.morph_targets * size_of::<f64>()) as f64;
+        if let Some(skin) = node.skin.filter(|skin| skins.insert(skin.value())) {
+            let skin = find(&document.skins, "skin", skin.value())?;
+            for joint in &skin.joints {
+                find(&document.nodes, "node", joint.value())?;
+            }
+            if let Some(matrices) = skin.inverse_bind_matrices {
+                total.bytes += accessors.decoded_bytes(matrices)?;
+            }
+        }
+        Ok(())
+    };
+    objects.iter().try_for_each(|object| add(object).map_err(blame(object, objects)))?;
+
+    for (count, what) in [(total.vertices, "vertices"), (total.corners, "corners")] {
+        if count > MOST_ELEMENTS as f64 {
+            let fault =
+                format!("the objects have {count} {what}, and the limit is {MOST_ELEMENTS}");
+            return Err(format!("{fault}; pick fewer objects with --object"));
+        }
+    }
+    let bytes = total.bytes + total.vertices * BYTES_A_VERTEX + total.corners * BYTES_A_CORNER;
+    reserve(bytes)?;
+    Ok(sizes)
+}
+
+fn read_joints(
+    accessors: &mut Accessors,
+    skin: &json::Skin,
+    slots: &HashMap<usize, usize>,
+) -> Result<Vec<Joint>, String> {
+    let count = skin.joints.len();
+    let matrices = match skin.inverse_bind_matrices {
+        Some(index) => accessors.finite(index)?.into_iter().take(count).map(affine).collect(),
+        None => vec![DAffine3::IDENTITY; count],
+    };
+    if matrices.len() < count {
+        let fault = format!("{} inverse bind matrices for {count} joints", matrices.len());
+        return Err(damaged(format!("its skin has {fault}")));
+    }
+    let joints = skin.joints.iter().zip(matrices);
+    Ok(joints
+        .map(|(node, inverse_bind)| Joint { slot: slots[&node.value()], inverse_bind })
+        .collect())
+}
+
+fn blame(object: &Object, among: &[Object]) -> impl Fn(String) -> String {
+    let way_round = if among.len() > 1 { ", or pick other objects with --object" } else { "" };
+    move |error| format!("object \"{}\": {error}{way_round}", object.name)
+}
