@@ -5,26 +5,25 @@ use meshseg_mesh::MeshError;
 
 use crate::memory::NotEnoughMemory;
 
+const FORMATS: &str = ".ply, .obj, .off, .mat, .npz, .npy, .pc2, .mdd, .gltf, .glb or .abc";
+
 /// Why the input could not be read. Each message names the file, the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum ReadError {
-    #[error("no input was given; name mesh files, a folder of them, or an .npz file")]
+    #[error("no input was given; name mesh files, a folder of them, or a file with all frames")]
     NoInput,
     #[error("cannot read {path}: {error}; check the path and its permissions")]
     Io { path: PathBuf, error: io::Error },
-    #[error(
-        "{path} holds no .ply, .obj, .off or .npz files; name the folder that the poses are in"
-    )]
+    #[error("{path} holds no {FORMATS} files; name the folder that the poses are in")]
     EmptyFolder { path: PathBuf },
-    #[error("no .ply, .obj, .off or .npz file matches {pattern}; check the pattern")]
+    #[error("no {FORMATS} file matches {pattern}; check the pattern")]
     NoMatch { pattern: PathBuf },
-    #[error(
-        "{path} is not a .ply, .obj, .off or .npz file; \
-         export the poses in one of these formats"
-    )]
+    #[error("{path} is not a {FORMATS} file; export the poses in one of these formats")]
     UnknownFormat { path: PathBuf },
+    #[error("{path}: {reason}")]
+    RefusedFormat { path: PathBuf, reason: &'static str },
     #[error("{path}{place}: {fault}")]
     Malformed { path: PathBuf, place: Place, fault: Fault },
     #[error(
@@ -52,6 +51,24 @@ pub enum ReadError {
          list each subject's own reference as its first frame"
     )]
     SharedReference { path: PathBuf, subjects: usize },
+    #[error(
+        "{path} and the other frames have no faces, but parts are connected sets of faces, so a \
+         point cloud has none; for a vertex cache, give its mesh with --reference"
+    )]
+    NoFaces { path: PathBuf },
+    #[error(
+        "the vertices of {} seem to be in another order than those of {usual}, so the same faces \
+         do not fit both; export every pose from one mesh with the vertex order kept, or pass \
+         --trust-input if this is real motion",
+        by_file(.frames)
+    )]
+    OtherOrder { frames: Vec<String>, usual: String },
+    #[error(
+        "{} seems to be in other units than {usual}: {} is {} times its size; rescale or export \
+         it again, or pass --trust-input if this is animated scale",
+        by_file(.frames), .frames[0], roughly(*.factor)
+    )]
+    OtherUnits { frames: Vec<String>, usual: String, factor: f64 },
     #[error("{option} cannot apply to {path}: {reason}; leave the option out")]
     IdleOption { option: &'static str, path: PathBuf, reason: &'static str },
     #[error("--fps {0} is not a frame rate; give a number above 0")]
@@ -61,17 +78,48 @@ pub enum ReadError {
 }
 
 fn likewise(paths: &[PathBuf]) -> String {
-    if paths.is_empty() { String::new() } else { format!(" (also at fault: {})", list(paths)) }
+    if paths.is_empty() {
+        String::new()
+    } else {
+        format!(" (also at fault: {})", first_of(paths, MOST_NAMED))
+    }
+}
+
+/// Every file among these names of frames, each with its first few frame numbers if it has many.
+fn by_file(frames: &[String]) -> String {
+    fn file(name: &str) -> &str {
+        name.strip_suffix(']').and_then(|name| name.rsplit_once('[')).map_or(name, |parts| parts.0)
+    }
+    let files: Vec<String> = frames.chunk_by(|a, b| file(a) == file(b)).map(list).collect();
+    first_of(&files, MOST_NAMED)
+}
+
+/// Two significant digits.
+fn roughly(number: f64) -> f64 {
+    format!("{number:.1e}").parse().unwrap_or(number)
 }
 
 /// The first few paths, and how many more there are.
 pub(crate) fn list(paths: &[impl AsRef<Path>]) -> String {
-    const SHOWN: usize = 5;
+    first_of(paths, 5)
+}
+
+/// How many names a message gives when the user has to act on each.
+const MOST_NAMED: usize = 100;
+
+fn first_of(paths: &[impl AsRef<Path>], shown: usize) -> String {
     let names: Vec<_> =
-        paths.iter().take(SHOWN).map(|path| path.as_ref().to_string_lossy()).collect();
+        paths.iter().take(shown).map(|path| path.as_ref().to_string_lossy()).collect();
     match paths.len() - names.len() {
         0 => names.join(", "),
         more => format!("{} and {more} more", names.join(", ")),
+    }
+}
+
+fn choices(names: &[String]) -> String {
+    match names {
+        [] => "the file names none, so leave out --object".into(),
+        _ => format!("choose among {}", first_of(names, MOST_NAMED)),
     }
 }
 
@@ -126,7 +174,7 @@ pub enum Fault {
          it is truncated or damaged, so copy or export it again"
     )]
     Overpromised { count: usize, what: String },
-    #[error("the archive is truncated or damaged ({0}); copy or save it again")]
+    #[error("the file is truncated or damaged ({0}); copy or save it again")]
     Damaged(String),
     #[error("expected {expected} but found {found}; correct it or export the file again")]
     Unexpected { expected: &'static str, found: String },
@@ -167,6 +215,10 @@ pub enum Fault {
     OutOfMemory,
     #[error(transparent)]
     Memory(#[from] NotEnoughMemory),
+    #[error("no object or group with faces matches `{pattern}`; {}", choices(.names))]
+    NoSuchObject { pattern: String, names: Vec<String> },
+    #[error("its reader failed; the file is probably damaged, so copy or export it again")]
+    ReaderFailed,
     #[error("{0}")]
     Described(String),
 }

@@ -1,4 +1,5 @@
-//! Readers and writers for meshes in many poses: PLY, OBJ, OFF and NumPy's `.npz`.
+//! Readers and writers for meshes in many poses: PLY, OBJ, OFF, MAT, NumPy arrays, PC2 and MDD
+//! caches, glTF and Alembic.
 //!
 //! [`load`] turns files, folders and patterns into a pose set, in the files' vertex and polygon
 //! order. [`Staged`] replaces a set of output files together.
@@ -28,9 +29,10 @@ mod staged;
 
 pub use error::{Fault, Place, ReadError};
 pub use formats::{
-    NpyElement, NpzWriter, Selection, Shading, read_labels, read_npz_labels, read_text,
-    write_coloured_ply, write_labels, write_npy, write_obj, write_pose_set,
+    Animation, NpyElement, NpzWriter, Selection, Shading, SkinnedMesh, read_labels,
+    read_npz_labels, read_text, write_coloured_ply, write_glb, write_labels, write_npy, write_obj,
+    write_pose_set,
 };
-pub use input::{Clip, FrameRange, FrameRangeError, Input, Loaded, load};
+pub use input::{Clip, Evidence, FrameRange, FrameRangeError, Input, Loaded, check_suspects, load};
 pub use memory::{NotEnoughMemory, check_memory};
 pub use staged::{Staged, WriteError};

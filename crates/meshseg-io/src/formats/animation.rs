@@ -4,7 +4,7 @@ use meshseg_mesh::Frame;
 use rayon::prelude::*;
 
 use super::scene::{Scene, Shading, Stage};
-use super::{Contents, Ending, Outline, Request, Timing, check_counts, room_for};
+use super::{Contents, Ending, Outline, Request, Timing, check_counts, check_finite, room_for};
 use crate::error::{Fault, Flaw, Place};
 
 fn flaw(message: String) -> Flaw {
@@ -37,13 +37,7 @@ pub(super) fn read(
     if request.frames.last().is_some_and(|&last| last >= frame_count(stage)) {
         return Err(flaw("it changed while it was read; try again".into()));
     }
-    let frame = |&frame: &usize| {
-        let points = scene.frame(frame).map_err(flaw)?;
-        match points.first_not_finite() {
-            Some(vertex) => Err(Fault::NotFinite.at(Place::VertexOfFrame { frame, vertex })),
-            None => Ok(points),
-        }
-    };
+    let frame = |&frame: &usize| scene.frame(frame).map_err(flaw);
     // The first frame shows the precision, and so the memory that the others need.
     let mut frames = Vec::from_iter(request.frames.first().map(frame).transpose()?);
     if let Some(first) = frames.first() {
@@ -57,6 +51,7 @@ pub(super) fn read(
             frames.push(points?);
         }
     }
+    check_finite(&frames, request.frames)?;
     Ok(Contents {
         shading: if request.shading { stage.shading.clone() } else { Shading::default() },
         objects: stage.objects.clone(),

@@ -4,24 +4,25 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::text::{Scanner, decode};
-use super::{buffered, extension, numpy, open, read_bytes};
+use super::{buffered, extension, guarded, numpy, open, read_bytes};
 use crate::error::{Flaw, ReadError};
 
 /// Reads one integer per line, also in the form `3.000e+00`, or the integers of an `.npy` file.
 pub fn read_labels(path: &Path) -> Result<Vec<i64>, ReadError> {
-    let bytes = read_bytes(path)?;
-    let labels =
-        if extension(path) == "npy" { numpy::read_list(&bytes) } else { parse(&decode(&bytes)) };
-    labels.map_err(|flaw| flaw.in_file(path))
+    guarded(path, || {
+        let bytes = read_bytes(path)?;
+        Ok(if extension(path) == "npy" { numpy::read_list(&bytes) } else { parse(&decode(&bytes)) })
+    })
 }
 
 /// Reads a list of integers from an `.npz` archive, if it has an array of that name.
 pub fn read_npz_labels(path: &Path, name: &'static str) -> Result<Option<Vec<i64>>, ReadError> {
-    numpy::read_named_list(open(path)?, name).map_err(|flaw| flaw.in_file(path))
+    guarded(path, || Ok(numpy::read_named_list(open(path)?, name)))
 }
 
 fn parse(text: &str) -> Result<Vec<i64>, Flaw> {
     let mut scanner = Scanner::new(text.as_bytes());
+    scanner.check_room_to_parse()?;
     let mut labels = Vec::new();
     while scanner.find_word() {
         labels.push(scanner.integer("a whole number")?);

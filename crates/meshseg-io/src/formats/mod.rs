@@ -3,18 +3,27 @@
 //! A file is read in two steps: its [`Outline`] says cheaply which frames it holds, and then only
 //! the wanted ones become [`Contents`].
 
+mod alembic;
 mod animation;
+mod cache;
+mod gltf;
 mod labels;
+mod mat;
 mod numpy;
 mod obj;
 mod off;
 mod ply;
+mod refusals;
 mod scalar;
 mod scene;
+mod shading;
+mod skinned;
+mod subset;
 mod text;
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use meshseg_mesh::{Frame, Polygons};
@@ -23,12 +32,16 @@ pub use labels::{read_labels, read_npz_labels, write_labels};
 pub use numpy::{NpyElement, NpzWriter, write_npy, write_pose_set};
 pub use obj::write_obj;
 pub use ply::write_coloured_ply;
+pub(crate) use refusals::reason as reason_for_refusal;
 pub use scene::{Selection, Shading};
+pub use skinned::{Animation, SkinnedMesh, write_glb};
 pub use text::read_text;
 
 use crate::error::{Fault, Flaw, Place, ReadError};
 use crate::memory::check_memory;
+use cache::Cache;
 use scene::Scene;
+use subset::Subset;
 
 const MOST_FRAMES: usize = 1_000_000;
 /// For vertices and for corners, so that either can be numbered by an `i32`.
@@ -40,19 +53,27 @@ pub(crate) enum Format {
     Ply,
     Obj,
     Off,
+    Mat,
     Npz,
+    Npy,
+    Pc2,
+    Mdd,
     Scene(SceneFormat),
 }
 
 /// The formats that are read through [`Scene`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum SceneFormat {}
+pub(crate) enum SceneFormat {
+    Alembic,
+    Gltf,
+}
 
 impl SceneFormat {
     fn open(self, path: &Path, selection: &Selection) -> Result<Box<dyn Scene>, String> {
-        // A scene format is a variant above, an arm here, and its extensions in `Format::of`.
-        let _ = (path, selection);
-        match self {}
+        match self {
+            Self::Alembic => alembic::open(path, selection),
+            Self::Gltf => gltf::open(path, selection),
+        }
     }
 }
 
@@ -61,7 +82,7 @@ pub(crate) struct Outline {
     pub frames: usize,
     /// Each frame's subject number, if the file has them.
     pub subjects: Option<Vec<i64>>,
-    /// The frames that the file marks as references.
+    /// The frames that the file marks as references, ascending.
     pub references: Vec<usize>,
     pub timing: Timing,
 }
@@ -101,6 +122,8 @@ pub(crate) struct Contents {
     pub shading: Shading,
     /// The names of the objects taken.
     pub objects: Vec<String>,
+    /// Which of the file's vertices those objects use, if that is how they were picked.
+    pub subset: Option<Subset>,
     pub warnings: Vec<String>,
 }
 
@@ -116,8 +139,8 @@ pub(crate) enum Ending {
 
 impl Contents {
     fn new(vertices: usize, frames: Vec<Frame>, polygons: Polygons, ending: Ending) -> Self {
-        let (shading, objects, warnings) = Default::default();
-        Self { vertices, frames, polygons, ending, shading, objects, warnings }
+        let (shading, objects, subset, warnings) = Default::default();
+        Self { vertices, frames, polygons, ending, shading, objects, subset, warnings }
     }
 
     fn single(frame: Frame, polygons: Polygons, ending: Ending) -> Result<Self, Flaw> {
@@ -137,45 +160,81 @@ impl Format {
             "ply" => Some(Self::Ply),
             "obj" => Some(Self::Obj),
             "off" => Some(Self::Off),
+            "mat" => Some(Self::Mat),
+            "abc" => Some(Self::Scene(SceneFormat::Alembic)),
+            "gltf" | "glb" => Some(Self::Scene(SceneFormat::Gltf)),
             "npz" => Some(Self::Npz),
+            "npy" => Some(Self::Npy),
+            "pc2" => Some(Self::Pc2),
+            "mdd" => Some(Self::Mdd),
             _ => None,
         }
     }
 
     pub fn holds_many_frames(self) -> bool {
-        matches!(self, Self::Npz | Self::Scene(_))
+        matches!(self, Self::Npz | Self::Npy | Self::Pc2 | Self::Mdd | Self::Scene(_))
     }
 
     pub fn outline(self, path: &Path, selection: &Selection) -> Result<Outline, ReadError> {
-        let outline = match self {
-            Self::Ply | Self::Obj | Self::Off => Ok(Outline::plain(1)),
-            Self::Npz => numpy::outline(open(path)?),
-            Self::Scene(format) => animation::outline(format.open(path, selection)),
-        };
-        outline.map_err(|flaw| flaw.in_file(path))
+        guarded(path, || {
+            Ok(match self {
+                Self::Ply | Self::Obj | Self::Off | Self::Mat => Ok(Outline::plain(1)),
+                Self::Npz => numpy::outline(open(path)?),
+                Self::Npy => numpy::outline_array(open(path)?),
+                Self::Pc2 | Self::Mdd => self.cache(open(path)?).map(Cache::outline),
+                Self::Scene(format) => animation::outline(format.open(path, selection)),
+            })
+        })
     }
 
     pub fn read(self, path: &Path, request: &Request) -> Result<Contents, ReadError> {
-        let contents = match self {
-            Self::Ply => ply::read(&read_bytes(path)?),
-            Self::Obj => obj::read(&text::decode(&read_bytes(path)?)),
-            Self::Off => off::read(&text::decode(&read_bytes(path)?)),
-            Self::Npz => numpy::read(open(path)?, request.frames),
-            Self::Scene(format) => animation::read(format.open(path, request.selection), request),
-        };
-        let mut contents = contents.map_err(|flaw| flaw.in_file(path))?;
+        let mut contents = guarded(path, || {
+            Ok(match self {
+                Self::Ply => ply::read(&read_bytes(path)?, request.shading),
+                Self::Obj => obj::read(&text::decode(&read_bytes(path)?), request),
+                Self::Off => off::read(&text::decode(&read_bytes(path)?)),
+                Self::Mat => mat::read(&read_bytes(path)?)
+                    .map_err(|message| Fault::Described(message).at(Place::WholeFile))
+                    .and_then(|(frame, polygons)| Contents::single(frame, polygons, Ending::Clean)),
+                Self::Npz => numpy::read(open(path)?, request.frames),
+                Self::Npy => numpy::read_array(open(path)?, request.frames),
+                Self::Pc2 | Self::Mdd => {
+                    self.cache(open(path)?).and_then(|cache| cache.read(request.frames))
+                }
+                Self::Scene(format) => {
+                    animation::read(format.open(path, request.selection), request)
+                }
+            })
+        })?;
         contents.frames.truncate(request.frames.len());
         Ok(contents)
     }
+
+    fn cache(self, file: fs::File) -> Result<Cache, Flaw> {
+        let cache = if self == Self::Pc2 { Cache::pc2(file) } else { Cache::mdd(file) };
+        cache.map_err(|fault| fault.at(Place::WholeFile))
+    }
 }
 
-/// Whether this is a result that meshseg wrote, rather than a pose that merely has such a name.
-pub(crate) fn is_own_output(path: &Path) -> bool {
+/// Runs a parser. Its flaw gets the file's name, and so does a panic in it or in a library.
+fn guarded<T>(
+    path: &Path,
+    parse: impl FnOnce() -> Result<Result<T, Flaw>, ReadError>,
+) -> Result<T, ReadError> {
+    let outcome = catch_unwind(AssertUnwindSafe(parse))
+        .unwrap_or_else(|_| Ok(Err(Fault::ReaderFailed.at(Place::WholeFile))));
+    outcome?.map_err(|flaw| flaw.in_file(path))
+}
+
+/// Whether this is a result that meshseg wrote, or an array that holds no vertices.
+pub(crate) fn is_no_pose(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     if name == "parts.ply" {
         open(path).is_ok_and(ply::is_coloured_by_us)
     } else if name == "transforms.npz" || name.ends_with(".rig.npz") {
         open(path).is_ok_and(numpy::lacks_vertices)
+    } else if extension(path) == "npy" {
+        open(path).is_ok_and(numpy::is_other_array)
     } else {
         false
     }
@@ -191,6 +250,8 @@ fn open(path: &Path) -> Result<fs::File, ReadError> {
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
+    let size = fs::metadata(path).map_err(ReadError::io(path))?.len();
+    check_memory(size).map_err(|lack| Fault::Memory(lack).at(Place::WholeFile).in_file(path))?;
     fs::read(path).map_err(ReadError::io(path))
 }
 
@@ -210,6 +271,19 @@ fn check_counts(frames: usize, vertices: usize) -> Result<(), Fault> {
 /// Comes before allocating `count` values.
 fn room_for<T>(count: usize) -> Result<(), Fault> {
     Ok(check_memory((count as u64).saturating_mul(size_of::<T>() as u64))?)
+}
+
+/// Fails where `vec!` would abort.
+fn zeros<T: bytemuck::Pod>(len: usize) -> Result<Vec<T>, Fault> {
+    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| Fault::OutOfMemory)
+}
+
+/// `numbers` are those of the frames within their file.
+fn check_finite(frames: &[Frame], numbers: &[usize]) -> Result<(), Flaw> {
+    frames.iter().zip(numbers).try_for_each(|(points, &frame)| match points.first_not_finite() {
+        Some(vertex) => Err(Fault::NotFinite.at(Place::VertexOfFrame { frame, vertex })),
+        None => Ok(()),
+    })
 }
 
 /// Checks an index in a format that counts from 0.

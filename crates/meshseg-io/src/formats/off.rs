@@ -8,6 +8,7 @@ use crate::error::{Fault, Flaw};
 
 pub(super) fn read(text: &str) -> Result<Contents, Flaw> {
     let mut scanner = Scanner::new(text.as_bytes());
+    scanner.check_room_to_parse()?;
     read_keyword(&mut scanner)?;
     let vertices = scanner.count("the number of vertices")?;
     scanner.find_word();

@@ -54,6 +54,10 @@ impl Scalar {
         matches!(self, Self::F16 | Self::F32)
     }
 
+    pub fn is_float(self) -> bool {
+        self.is_single() || self == Self::F64
+    }
+
     /// The value that `bytes` begin with.
     #[inline(always)]
     pub fn float(self, bytes: &[u8], order: ByteOrder) -> f64 {

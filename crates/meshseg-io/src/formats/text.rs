@@ -6,7 +6,7 @@ use std::path::Path;
 use meshseg_mesh::Polygons;
 
 use super::scalar::whole;
-use super::{Ending, corner, push_polygon, read_bytes};
+use super::{Ending, corner, push_polygon, read_bytes, room_for};
 use crate::error::{Fault, Flaw, Place, ReadError};
 
 /// Reads a text file: UTF-8, or whatever its byte order mark says.
@@ -44,6 +44,26 @@ fn ends_word(byte: u8) -> bool {
 impl<'a> Scanner<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0 }
+    }
+
+    pub fn moved_to(&self, offset: usize) -> Self {
+        Self { bytes: self.bytes, at: offset }
+    }
+
+    /// Checks for the most memory that the rest of the text can take as a mesh: a point for each
+    /// line and a corner for each word, in lists that grow by doubling.
+    pub fn check_room_to_parse(&self) -> Result<(), Flaw> {
+        const MOST_FOR_A_BYTE: usize = 8;
+        room_for::<[u8; MOST_FOR_A_BYTE]>(self.rest().len())
+            .or_else(|_| {
+                let (mut lines, mut words) = (0usize, 0usize);
+                for pair in self.rest().windows(2) {
+                    lines += usize::from(is_line_end(pair[0]) && !is_line_end(pair[1]));
+                    words += usize::from(is_space(pair[0]) && !is_space(pair[1]));
+                }
+                room_for::<[u8; 2]>(lines * size_of::<[f64; 3]>() + words * size_of::<u32>())
+            })
+            .map_err(|fault| fault.at(Place::WholeFile))
     }
 
     pub fn offset(&self) -> usize {
@@ -145,6 +165,23 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn word(&mut self) -> &'a [u8] {
         if self.has_word() { self.rest_of_word() } else { &[] }
+    }
+
+    /// The word at the cursor, up to any comment or line continuation. It is never empty.
+    #[inline(always)]
+    pub fn bare_word(&mut self) -> &'a [u8] {
+        let start = self.at;
+        self.at += 1;
+        while !ends_word(self.peek()) {
+            self.at += 1;
+        }
+        &self.bytes[start..self.at]
+    }
+
+    /// Passes the next word on this line, and returns it if it is a number.
+    #[inline(always)]
+    pub fn number(&mut self) -> Option<f64> {
+        self.has_word().then(|| fast_float2::parse(self.bare_word()).ok())?
     }
 
     /// The meaning of the next word, which must have one.

@@ -11,10 +11,12 @@ use crate::formats::{Contents, Ending};
 #[derive(Clone, Copy)]
 pub(super) struct Summary<'a> {
     pub path: &'a Path,
-    vertices: usize,
-    triangles: usize,
+    pub vertices: usize,
+    pub triangles: usize,
     /// Blind to the order of the faces, their winding and their starting corners.
-    fingerprint: u64,
+    pub fingerprint: u64,
+    /// Equal only where values for each corner can be shared.
+    pub corner_order: u64,
     fingerprint_before_last_face: u64,
     ending: Ending,
 }
@@ -29,21 +31,32 @@ fn scramble(value: u64) -> u64 {
 impl<'a> Summary<'a> {
     pub fn of(path: &'a Path, contents: &Contents) -> Self {
         let (mut fingerprint, mut fingerprint_before_last_face) = (0u64, 0);
+        let mut corner_order = 0u64;
         for corners in contents.polygons.iter() {
             let face =
                 corners.iter().fold(0u64, |sum, &vertex| sum.wrapping_add(scramble(vertex.into())));
+            let start = u64::from(corners[0]) << 32 | u64::from(corners[1]);
+            corner_order = corner_order.wrapping_mul(31).wrapping_add(face ^ start);
             fingerprint_before_last_face = fingerprint;
             fingerprint = fingerprint.wrapping_add(scramble(face));
         }
         let Contents { vertices, ending, .. } = *contents;
         let triangles = contents.polygons.triangle_count();
-        Self { path, vertices, triangles, fingerprint, fingerprint_before_last_face, ending }
+        Self {
+            path,
+            vertices,
+            triangles,
+            fingerprint,
+            corner_order,
+            fingerprint_before_last_face,
+            ending,
+        }
     }
 }
 
 pub(super) fn check(files: &[Summary], warnings: &mut Vec<String>) -> Result<(), ReadError> {
     check_vertex_counts(files)?;
-    check_faces(files, warnings)?;
+    check_faces(files)?;
 
     let ending_in = |ending| -> Vec<&Path> {
         files.iter().filter(|file| file.ending == ending).map(|file| file.path).collect()
@@ -87,10 +100,9 @@ fn check_vertex_counts(files: &[Summary]) -> Result<(), ReadError> {
 }
 
 /// An OBJ does not say how many faces it has, so only the other files can show that it was cut.
-fn check_faces(files: &[Summary], warnings: &mut Vec<String>) -> Result<(), ReadError> {
+fn check_faces(files: &[Summary]) -> Result<(), ReadError> {
     let mut with_faces = files.iter().filter(|file| file.triangles > 0);
     let Some(first) = with_faces.next() else { return Ok(()) };
-    let mut different = Vec::new();
     for file in with_faces {
         for (suspect, other) in [(file, first), (first, file)] {
             if suspect.triangles < other.triangles {
@@ -111,17 +123,6 @@ fn check_faces(files: &[Summary], warnings: &mut Vec<String>) -> Result<(), Read
                 });
             }
         }
-        if file.fingerprint != first.fingerprint {
-            different.push(file.path);
-        }
-    }
-    if !different.is_empty() {
-        warnings.push(format!(
-            "{}: the faces differ from those of {}, which are used; another triangulation does \
-             no harm, but another vertex order makes the result meaningless",
-            list(&different),
-            first.path.display()
-        ));
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::{Input, natural};
 use crate::error::{ReadError, list};
-use crate::formats::{Format, Selection, extension, is_own_output};
+use crate::formats::{Format, Selection, extension, is_no_pose, reason_for_refusal};
 
 /// What lies beside meshes, and comes along when a shell expands `poses/*`.
 const COMPANIONS: &[&str] = &[
@@ -48,8 +48,12 @@ fn source(path: PathBuf, list: Option<usize>, selection: Selection) -> Result<So
     }
     match Format::of(&path) {
         Some(format) => Ok(Source { path, format, list, selection }),
-        None => Err(ReadError::UnknownFormat { path }),
+        None => Err(refusal(&path).unwrap_or(ReadError::UnknownFormat { path })),
     }
+}
+
+fn refusal(path: &Path) -> Option<ReadError> {
+    Some(ReadError::RefusedFormat { path: path.into(), reason: reason_for_refusal(path)? })
 }
 
 fn expand(paths: &[PathBuf], warnings: &mut Vec<String>) -> Result<Vec<PathBuf>, ReadError> {
@@ -68,10 +72,10 @@ fn expand(paths: &[PathBuf], warnings: &mut Vec<String>) -> Result<Vec<PathBuf>,
             let entries = fs::read_dir(&path)
                 .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
             let found = poses_among(entries.map_err(ReadError::io(&path))?, warnings);
-            files.extend(found.ok_or(ReadError::EmptyFolder { path })?);
+            files.extend(found?.ok_or(ReadError::EmptyFolder { path })?);
         } else if let Some(matches) = matches(&path) {
             files.extend(
-                poses_among(matches?, warnings).ok_or(ReadError::NoMatch { pattern: path })?,
+                poses_among(matches?, warnings)?.ok_or(ReadError::NoMatch { pattern: path })?,
             );
         } else {
             files.push(path);
@@ -90,20 +94,26 @@ fn matches(path: &Path) -> Option<Result<Vec<PathBuf>, ReadError>> {
 }
 
 /// The poses among files that nobody named one by one, in natural order; none if there are none.
-fn poses_among(mut paths: Vec<PathBuf>, warnings: &mut Vec<String>) -> Option<Vec<PathBuf>> {
+fn poses_among(
+    mut paths: Vec<PathBuf>,
+    warnings: &mut Vec<String>,
+) -> Result<Option<Vec<PathBuf>>, ReadError> {
     let is_hidden = |path: &Path| {
         path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     };
-    paths.retain(|path| {
-        Format::of(path).is_some() && !is_hidden(path) && !path.is_dir() && !is_own_output(path)
-    });
+    paths.retain(|path| !is_hidden(path) && !path.is_dir());
     natural::sort(&mut paths);
+    let refused = paths.iter().find_map(|path| refusal(path));
+    paths.retain(|path| Format::of(path).is_some() && !is_no_pose(path));
+    if paths.is_empty() {
+        return refused.map_or(Ok(None), Err);
+    }
 
     // An archive beside single meshes is most likely those same meshes, converted.
     let is_archive = |path: &PathBuf| Format::of(path).is_some_and(Format::holds_many_frames);
     let (archives, meshes): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_archive);
     let Some(first) = meshes.first() else {
-        return (!archives.is_empty()).then_some(archives);
+        return Ok(Some(archives));
     };
     if !archives.is_empty() {
         warnings
@@ -116,5 +126,5 @@ fn poses_among(mut paths: Vec<PathBuf>, warnings: &mut Vec<String>) -> Option<Ve
             other.display()
         ));
     }
-    Some(meshes)
+    Ok(Some(meshes))
 }

@@ -7,6 +7,7 @@ mod listing;
 mod natural;
 mod plan;
 mod reading;
+mod suspects;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 
 pub use clips::Clip;
 pub use frame_range::{FrameRange, FrameRangeError};
+pub use suspects::{Evidence, check_suspects};
 
 use crate::error::ReadError;
 use crate::formats::{Format, Outline, Selection, Shading};
@@ -38,7 +40,7 @@ pub struct Input {
     pub frames: Option<FrameRange>,
     /// Which objects and animations to take. Its `fps` also times a plain sequence or a cache.
     pub selection: Selection,
-    /// Whether to skip the checks that only suspect a mistake.
+    /// Whether to skip [`check_suspects`].
     pub trust_input: bool,
 }
 
@@ -61,31 +63,40 @@ pub struct Loaded {
     pub clips: Vec<Clip>,
     /// Anything odd that did not prevent reading.
     pub warnings: Vec<String>,
+    /// For [`check_suspects`].
+    pub evidence: Evidence,
 }
 
 /// Reads the input, several files at a time on rayon's current pool.
 ///
-/// A single frame and a point cloud both load.
+/// A single frame loads, also if it is a point cloud.
 pub fn load(input: &Input) -> Result<Loaded, ReadError> {
     let mut warnings = Vec::new();
     let sources = listing::sources(input, &mut warnings)?;
-    check_selection(&input.selection, &sources)?;
+    check_timing(&input.selection, &sources)?;
     let outline = |source: &Source| source.format.outline(&source.path, &source.selection);
     let outlines = in_order(sources.par_iter().map(outline))?;
     let plan = Plan::new(input, &sources, &outlines)?;
     tracing::debug!(files = sources.len(), frames = plan.slots.len(), "reading");
 
-    let reading::Mesh { polygons, frames, shading, objects } =
+    let reading::Mesh { polygons, frames, shading, objects, evidence } =
         reading::read(&sources, &plan.slots, &mut warnings)?;
+    if objects.is_empty() && !input.selection.objects.is_empty() {
+        let reason = "only glTF, Alembic and OBJ files with faces have objects";
+        return Err(idle("--object", reason, &sources));
+    }
     let subjects: Vec<usize> = plan.slots.iter().map(|slot| slot.subject).collect();
     let mut poses = PoseSet::new(polygons, frames)?.with_subjects(&subjects)?;
-    for (frame, _) in plan.slots.iter().enumerate().filter(|(_, slot)| slot.is_reference) {
-        poses = poses.with_reference(frame)?;
+    let firsts: HashSet<usize> = poses.subjects().iter().map(|subject| subject.reference).collect();
+    for (frame, slot) in plan.slots.iter().enumerate() {
+        if slot.is_reference && !firsts.contains(&frame) {
+            poses = poses.with_reference(frame)?;
+        }
     }
     let subject_names = (poses.subjects().iter())
         .map(|subject| plan.subject_names[subjects[subject.reference]].clone())
         .collect();
-    Ok(Loaded {
+    let loaded = Loaded {
         poses,
         frame_names: frame_names(&sources, &outlines, &plan.slots),
         clips: clips::of_slots(&plan.slots, &outlines, input.selection.fps),
@@ -94,26 +105,28 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
         files: sources.into_iter().map(|source| source.path).collect(),
         subject_names,
         warnings,
-    })
+        evidence,
+    };
+    if !input.trust_input {
+        check_suspects(&loaded)?;
+    }
+    Ok(loaded)
 }
 
-/// Refuses options that no file could make use of. A scene checks its own names.
-fn check_selection(selection: &Selection, sources: &[Source]) -> Result<(), ReadError> {
+/// The error that an option would have no effect. The files that can use one check its value.
+fn idle(option: &'static str, reason: &'static str, sources: &[Source]) -> ReadError {
+    let first = sources.iter().find(|source| source.list.is_some()).unwrap_or(&sources[0]);
+    ReadError::IdleOption { option, path: first.path.clone(), reason }
+}
+
+fn check_timing(selection: &Selection, sources: &[Source]) -> Result<(), ReadError> {
     if let Some(fps) = selection.fps.filter(|fps| !(fps.is_finite() && *fps > 0.0)) {
         return Err(ReadError::BadFps(fps));
     }
-    let idle = |option, reason| {
-        let path = sources[sources.len() - 1].path.clone();
-        Err(ReadError::IdleOption { option, path, reason })
-    };
-    let is_scene = |source: &Source| matches!(source.format, Format::Scene(_));
-    if !selection.clips.is_empty()
-        && !sources.iter().any(|source| source.list.is_some() && is_scene(source))
-    {
-        return idle("--clip", "only glTF has named animations");
-    }
-    if !selection.objects.is_empty() && !sources.iter().any(is_scene) {
-        return idle("--object", "only glTF, Alembic and OBJ files with faces have objects");
+    let is_scene =
+        |source: &Source| source.list.is_some() && matches!(source.format, Format::Scene(_));
+    if !selection.clips.is_empty() && !sources.iter().any(is_scene) {
+        return Err(idle("--clip", "only glTF has named animations", sources));
     }
     Ok(())
 }
@@ -161,6 +174,7 @@ impl From<PoseSet> for Loaded {
             shading: Shading::default(),
             clips: clips::of_subjects(&poses),
             warnings: Vec::new(),
+            evidence: Evidence::default(),
             poses,
         }
     }

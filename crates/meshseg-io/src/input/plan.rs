@@ -162,7 +162,8 @@ impl Plan {
             match references.get_mut(slot.subject) {
                 None => references.push(number),
                 Some(reference) => {
-                    let marked = outlines[slot.source].references.contains(&slot.frame);
+                    let marked =
+                        outlines[slot.source].references.binary_search(&slot.frame).is_ok();
                     if marked && self.slots[*reference].source == slot.source {
                         *reference = number;
                     }

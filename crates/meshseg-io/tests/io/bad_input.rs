@@ -99,7 +99,7 @@ fn faults_in_text_name_their_line_and_cause() {
         ("a.ply", ply.replace("double z", "real z"), &["line 6", "`real`"]),
         ("a.ply", ply.replace("element face", "element tristrips"), &["triangle strips"]),
         ("a.ply", obj.clone(), &["a PLY file"]),
-        ("a.stl", "solid".into(), &["a.stl", ".ply, .obj, .off or .npz"]),
+        ("a.mesh", "solid".into(), &["a.mesh", "is not a .ply, .obj, .off"]),
     ] {
         assert_fails(Folder::new().read(name, text), phrases);
     }

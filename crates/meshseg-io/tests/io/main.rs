@@ -1,9 +1,16 @@
 //! The crate as its callers see it. Every input is made here.
 
+mod alembic;
 mod bad_input;
+mod caches;
 mod dialects;
+mod gltf;
+mod limits;
+mod mat;
 mod numpy;
+mod objects;
 mod round_trips;
 mod samples;
 mod sequences;
 mod staging;
+mod suspects;

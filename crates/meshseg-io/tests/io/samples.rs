@@ -40,7 +40,7 @@ impl Folder {
 
     pub fn read(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<PoseSet, ReadError> {
         self.put(name, bytes);
-        Ok(self.load(&[name])?.poses)
+        Ok(load(&Input { trust_input: true, ..self.input(&[name]) })?.poses)
     }
 }
 
@@ -179,4 +179,24 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
         failure_persistence: None,
         ..Default::default()
     }
+}
+
+/// A cache whose samples lie `step` frames apart.
+pub fn pc2(frames: &[Vec<[f64; 3]>], step: f32) -> Vec<u8> {
+    let (vertices, count) = (frames[0].len() as u32, frames.len() as u32);
+    let header = [1, vertices, 40f32.to_bits(), step.to_bits(), count];
+    let values = frames.iter().flatten().flatten().map(|&value| (value as f32).to_bits());
+    let words = header.into_iter().chain(values).flat_map(u32::to_le_bytes);
+    b"POINTCACHE2\0".iter().copied().chain(words).collect()
+}
+
+pub fn mdd(frames: &[Vec<[f64; 3]>], times: &[f64]) -> Vec<u8> {
+    let header = [frames.len() as u32, frames[0].len() as u32];
+    let values = times.iter().chain(frames.iter().flatten().flatten());
+    let values = values.map(|&value| (value as f32).to_bits());
+    header.into_iter().chain(values).flat_map(u32::to_be_bytes).collect()
+}
+
+pub fn frames_npy(frames: &[Vec<[f64; 3]>]) -> Vec<u8> {
+    npy("<f8", false, &[frames.len(), frames[0].len(), 3], frames.concat().as_flattened())
 }

@@ -2,9 +2,9 @@ use std::io::{self, BufReader, Read};
 
 use super::MAGIC;
 use crate::error::Fault;
-use crate::formats::BUFFER_BYTES;
 use crate::formats::scalar::{ByteOrder, Coordinate, Scalar};
 use crate::formats::text::decode;
+use crate::formats::{BUFFER_BYTES, room_for, zeros};
 
 /// One array, whose values are read in the order that they are stored in.
 pub(super) struct Array<R> {
@@ -13,18 +13,13 @@ pub(super) struct Array<R> {
     pub fortran_order: bool,
     pub scalar: Scalar,
     order: ByteOrder,
-    len: usize,
+    pub len: usize,
     source: BufReader<R>,
     scratch: Vec<u8>,
 }
 
 pub(super) fn damaged(error: impl ToString) -> Fault {
     Fault::Damaged(error.to_string())
-}
-
-/// Fails where `vec!` would abort.
-pub(super) fn zeros<T: bytemuck::Pod>(len: usize) -> Result<Vec<T>, Fault> {
-    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| Fault::OutOfMemory)
 }
 
 impl<R: Read> Array<R> {
@@ -84,14 +79,20 @@ impl<R: Read> Array<R> {
         }
     }
 
-    /// Reads to the end, which is when an archive compares its checksum.
+    /// Comes to the end, which is when an archive compares its checksum.
     pub fn finish(mut self) -> Result<(), Fault> {
-        io::copy(&mut self.source, &mut io::sink()).map(drop).map_err(damaged)
+        match self.source.read(&mut [0]).map_err(damaged)? {
+            0 => Ok(()),
+            _ => {
+                Err(Fault::Unexpected { expected: "one array", found: "more data after it".into() })
+            }
+        }
     }
 
     /// All values, which must be whole numbers.
     pub fn into_integers(mut self) -> Result<Vec<i64>, Fault> {
         let (scalar, order) = (self.scalar, self.order);
+        room_for::<i64>(self.len)?;
         let mut values = zeros(self.len)?;
         self.convert(&mut values, |bytes| {
             scalar.integer(bytes, order).ok_or_else(|| Fault::Unexpected {

@@ -3,9 +3,11 @@
 //! Arrays are streamed, so that the vertices are never held a second time beside the frames.
 
 mod array;
+mod frames;
 mod pose_set;
 mod write;
 
+pub(super) use frames::{is_other_array, outline_array, read_array};
 pub(super) use pose_set::{lacks_vertices, outline, read, read_named_list};
 pub use write::{NpyElement, NpzWriter, write_npy, write_pose_set};
 

@@ -3,15 +3,16 @@
 use std::fs::File;
 use std::io::{BufReader, Read};
 
-use meshseg_mesh::{Frame, Polygons};
+use meshseg_mesh::Polygons;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::array::{Array, damaged, zeros};
+use super::array::{Array, damaged};
+use super::frames::{frames_and_vertices, read_wanted};
 use super::{FACES, PADDING, REFERENCE_FRAMES, SUBJECT, VERTICES};
 use crate::error::{Fault, Flaw, Place};
-use crate::formats::scalar::Coordinate;
 use crate::formats::{
-    Contents, Ending, MOST_ELEMENTS, Outline, check_counts, corner, push_polygon, within_limit,
+    Contents, Ending, MOST_ELEMENTS, Outline, check_finite, corner, push_polygon, room_for,
+    within_limit,
 };
 
 /// Deflate cannot expand its input further than this.
@@ -79,9 +80,12 @@ pub(in crate::formats) fn outline(file: File) -> Result<Outline, Flaw> {
     let (frames, _) = archive.vertices(|array| frames_and_vertices(&array))?;
     let subjects = archive.array(SUBJECT, |array| {
         let wrong_shape = array.wrong_shape("(frames,): one subject number for each frame");
-        Some(array.into_list()?).filter(|subjects| subjects.len() == frames).ok_or(wrong_shape)
+        if array.len == frames { array.into_list() } else { Err(wrong_shape) }
     })?;
     let references = archive.array(REFERENCE_FRAMES, |array| {
+        if array.len > frames {
+            return Err(array.wrong_shape("(subjects,): one frame number for each subject"));
+        }
         let frame = |number: i64| {
             let frame = usize::try_from(number).ok().filter(|&frame| frame < frames);
             frame.ok_or_else(|| Fault::Unexpected {
@@ -91,69 +95,18 @@ pub(in crate::formats) fn outline(file: File) -> Result<Outline, Flaw> {
         };
         array.into_list()?.into_iter().map(frame).collect()
     })?;
-    Ok(Outline { subjects, references: references.unwrap_or_default(), ..Outline::plain(frames) })
+    let mut references: Vec<usize> = references.unwrap_or_default();
+    references.sort_unstable();
+    Ok(Outline { subjects, references, ..Outline::plain(frames) })
 }
 
 pub(in crate::formats) fn read(file: File, wanted: &[usize]) -> Result<Contents, Flaw> {
     let mut archive = Archive::open(file)?;
-    let (vertices, frames) = archive.vertices(|mut array| {
-        let (frames, vertices) = frames_and_vertices(&array)?;
-        if wanted.last().is_some_and(|&last| last >= frames) {
-            return Err(damaged("it changed while it was read"));
-        }
-        let read =
-            if array.scalar.is_single() { read_frames::<f32, _> } else { read_frames::<f64, _> };
-        let frames = read(&mut array, frames, vertices, wanted)?;
-        array.finish()?;
-        Ok((vertices, frames))
-    })?;
-    for (points, &frame) in frames.iter().zip(wanted) {
-        if let Some(vertex) = points.first_not_finite() {
-            return Err(Fault::NotFinite.at(Place::VertexOfFrame { frame, vertex }));
-        }
-    }
+    let (vertices, frames) = archive.vertices(|array| read_wanted(array, wanted))?;
+    check_finite(&frames, wanted)?;
     let table = archive.array(FACES, |array| FaceTable::read(array, vertices))?;
     let polygons = table.map(|table| table.polygons(vertices)).transpose()?.unwrap_or_default();
     Ok(Contents::new(vertices, frames, polygons, Ending::Clean))
-}
-
-fn frames_and_vertices(array: &Array<impl Read>) -> Result<(usize, usize), Fault> {
-    let (frames, vertices) = match array.shape[..] {
-        [frames, vertices, 3] => (frames, vertices),
-        [vertices, 3] => (1, vertices),
-        _ => return Err(array.wrong_shape("(frames, vertices, 3)")),
-    };
-    check_counts(frames, vertices)?;
-    Ok((frames, vertices))
-}
-
-fn read_frames<T: Coordinate, R: Read>(
-    array: &mut Array<R>,
-    frames: usize,
-    vertices: usize,
-    wanted: &[usize],
-) -> Result<Vec<Frame>, Fault> {
-    let mut kept =
-        wanted.iter().map(|_| zeros::<[T; 3]>(vertices)).collect::<Result<Vec<_>, _>>()?;
-    if array.fortran_order {
-        let mut track = zeros::<T>(frames)?;
-        for axis in 0..3 {
-            for vertex in 0..vertices {
-                array.read_coordinates(&mut track)?;
-                for (points, &frame) in kept.iter_mut().zip(wanted) {
-                    points[vertex][axis] = track[frame];
-                }
-            }
-        }
-    } else {
-        let mut next = 0;
-        for (points, &frame) in kept.iter_mut().zip(wanted) {
-            array.skip((frame - next) * vertices * 3)?;
-            array.read_coordinates(points.as_flattened_mut())?;
-            next = frame + 1;
-        }
-    }
-    Ok(kept.into_iter().map(T::frame).collect())
 }
 
 /// One padded row of indices for each face.
@@ -174,6 +127,8 @@ impl FaceTable {
             _ => return Err(array.wrong_shape("(faces, corners), with at least 3 corners")),
         };
         within_limit(faces * width, "corners", MOST_ELEMENTS)?;
+        // Each index is held as read, and again among polygons that grow by doubling.
+        room_for::<[u8; 20]>(faces * width)?;
         Ok(Self {
             faces,
             width,
@@ -191,7 +146,7 @@ impl FaceTable {
             let here = |fault: Fault| fault.at(Place::Face(face));
             let index = |place: usize| self.indices[face * face_step + place * corner_step];
             let length = (0..self.width)
-                .rfind(|&place| index(place) != PADDING.into())
+                .rfind(|&place| index(place) != i64::from(PADDING))
                 .map_or(0, |last| last + 1);
             corners.clear();
             for place in 0..length {

@@ -7,6 +7,7 @@ use crate::formats::text::Scanner;
 
 /// Each row is one line, so that a missing value cannot shift those after it unnoticed.
 pub(super) fn read(header: &Header, mut scanner: Scanner) -> Result<Contents, Flaw> {
+    scanner.check_room_to_parse()?;
     let mut points = Vec::with_capacity(scanner.room_for_points(header.vertices));
     let mut polygons = Polygons::default();
     let mut point = [0.0; 3];

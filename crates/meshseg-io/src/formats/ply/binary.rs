@@ -3,7 +3,7 @@ use meshseg_mesh::{Frame, Polygons};
 use super::header::{Element, Header, Kind, Property};
 use crate::error::{Fault, Flaw, Place};
 use crate::formats::scalar::{ByteOrder, Coordinate, Scalar};
-use crate::formats::{Contents, Ending, corner, push_polygon};
+use crate::formats::{Contents, Ending, corner, push_polygon, room_for};
 
 pub(super) fn read(
     header: &Header,
@@ -133,6 +133,7 @@ impl<'a> Rows<'a, '_> {
     }
 
     fn points<T: Coordinate>(&mut self) -> Result<Frame, Flaw> {
+        room_for::<[T; 3]>(self.element.count).map_err(|fault| fault.at(Place::WholeFile))?;
         if let Some(offset) = self.packed_offset::<T>() {
             let stride = self.least_row_size();
             let rows = self.take(stride * self.element.count)?.chunks_exact(stride);
@@ -164,6 +165,13 @@ impl<'a> Rows<'a, '_> {
     }
 
     fn polygons(&mut self, vertices: usize) -> Result<Polygons, Flaw> {
+        // Lists that grow by doubling hold each face's start and its corners.
+        let index_size = self.element.properties.iter().find_map(|property| match property {
+            Property::Corners { index, .. } => Some(index.size()),
+            _ => None,
+        });
+        room_for::<[u32; 2]>(self.element.count + self.rest.len() / index_size.unwrap_or(1))
+            .map_err(|fault| fault.at(Place::WholeFile))?;
         let plain = self.order == ByteOrder::NATIVE
             && matches!(
                 self.element.properties[..],

@@ -1,3 +1,4 @@
+use super::shading::Role;
 use crate::error::{Fault, Flaw};
 use crate::formats::scalar::{ByteOrder, Scalar};
 use crate::formats::text::{Scanner, decode};
@@ -21,6 +22,8 @@ pub(super) struct Element {
     pub plural: String,
     pub count: usize,
     pub properties: Vec<Property>,
+    /// One for each property.
+    pub roles: Vec<Option<Role>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,14 +104,16 @@ impl Element {
             let found = format!("{plural} declared again");
             return Err(scanner.flaw(Fault::Unexpected { expected: "one mesh", found }));
         }
-        Ok(Self { kind, plural, count, properties: Vec::new() })
+        Ok(Self { kind, plural, count, properties: Vec::new(), roles: Vec::new() })
     }
 
     fn read_property(&mut self, scanner: &mut Scanner) -> Result<(), Flaw> {
         scanner.has_word();
         let length = if scanner.eat(b"list") { Some(read_scalar(scanner)?) } else { None };
         let scalar = read_scalar(scanner)?;
-        let property = match (self.kind, length, &scanner.word().to_ascii_lowercase()[..]) {
+        let name = scanner.word().to_ascii_lowercase();
+        self.roles.push(Role::of(self.kind, length.is_some(), &name));
+        let property = match (self.kind, length, &name[..]) {
             (Kind::Vertex, None, &[name @ b'x'..=b'z']) => {
                 Property::Coordinate { axis: (name - b'x').into(), scalar }
             }

@@ -6,6 +6,7 @@
 mod ascii;
 mod binary;
 mod header;
+mod shading;
 mod write;
 
 pub(super) use write::is_coloured_by_us;
@@ -16,11 +17,16 @@ use super::text::Scanner;
 use crate::error::Flaw;
 use header::{Encoding, Header};
 
-pub(super) fn read(bytes: &[u8]) -> Result<Contents, Flaw> {
+pub(super) fn read(bytes: &[u8], shading: bool) -> Result<Contents, Flaw> {
     let mut scanner = Scanner::new(bytes);
     let header = Header::read(&mut scanner)?;
-    match header.encoding {
-        Encoding::Ascii => ascii::read(&header, scanner),
+    let rows = || scanner.moved_to(scanner.offset());
+    let mut contents = match header.encoding {
+        Encoding::Ascii => ascii::read(&header, rows()),
         Encoding::Binary(order) => binary::read(&header, order, bytes, scanner.offset()),
+    }?;
+    if shading {
+        contents.shading = shading::read(&header, rows(), &contents.polygons).unwrap_or_default();
     }
+    Ok(contents)
 }

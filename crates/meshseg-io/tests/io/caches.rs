@@ -1,0 +1,98 @@
+use meshseg_io::{Clip, Input, Loaded, Selection, load};
+
+use crate::samples::*;
+
+/// Three frames in each format, with heights 1, 2 and 3, and a mesh of height 4.
+fn caches() -> Folder {
+    let (folder, frames) = (Folder::new(), [1., 2., 3.].map(pyramid_points));
+    folder.put("rest.obj", obj(&pyramid(4.0)));
+    folder.put("a.pc2", pc2(&frames, 0.5));
+    folder.put("a.MDD", mdd(&frames, &[1.0, 1.5, 3.0]));
+    folder.put("a.npy", frames_npy(&frames));
+    folder
+}
+
+fn with_mesh(folder: &Folder, name: &str) -> Input {
+    Input { reference: Some(folder.path("rest.obj")), ..folder.input(&[name]) }
+}
+
+#[test]
+fn caches_take_their_faces_from_the_reference() {
+    let folder = caches();
+    for (name, times) in [("a.pc2", None), ("a.MDD", Some(vec![1.0, 1.5, 3.0])), ("a.npy", None)] {
+        let loaded = load(&with_mesh(&folder, name)).unwrap();
+        assert_eq!(heights(&loaded.poses), [4., 1., 2., 3.]);
+        assert_eq!(loaded.poses.polygons(), &pyramid_polygons());
+        assert_eq!(loaded.clips, [Clip { name: None, frames: vec![1, 2, 3], times }]);
+        assert_fails(folder.load(&[name]), &[name, "no faces", "--reference"]);
+    }
+}
+
+#[test]
+fn times_follow_the_frames_that_are_kept() {
+    let folder = caches();
+    for (name, frames, fps, expected, times) in [
+        ("a.pc2", "1:", Some(2.0), [4., 2., 3.], [0.25, 0.5]),
+        ("a.npy", "::2", Some(2.0), [4., 1., 3.], [0.0, 1.0]),
+        ("a.MDD", "::2", None, [4., 1., 3.], [1.0, 3.0]),
+        ("a.MDD", ":2", Some(4.0), [4., 1., 2.], [0.0, 0.25]),
+        ("a.MDD", ":0:-1", None, [4., 3., 2.], [1.5, 3.0]),
+    ] {
+        let selection = Selection { fps, ..Selection::default() };
+        let input = Input { frames: frames.parse().ok(), selection, ..with_mesh(&folder, name) };
+        let loaded = load(&input).unwrap();
+        assert_eq!(heights(&loaded.poses), expected);
+        assert_eq!(loaded.clips[0].times, Some(times.into()), "{input:?}");
+    }
+}
+
+#[test]
+fn each_subject_of_a_plain_sequence_is_one_clip() {
+    let poses = load(&with_mesh(&caches(), "a.npy")).unwrap().poses;
+    let poses = poses.with_subjects(&[0, 1, 0, 1]).unwrap();
+    let expected = [[0, 2], [1, 3]].map(|own| Clip { name: None, frames: own.into(), times: None });
+    let folder = Folder::new();
+    folder.put("a.npz", pose_set_npz(&poses));
+    assert_eq!(folder.load(&["a.npz"]).unwrap().clips, expected);
+    assert_eq!(Loaded::from(poses).clips, expected);
+}
+
+#[test]
+fn options_that_cannot_apply_are_refused() {
+    let folder = caches();
+    let none = Selection::default;
+    for (selection, phrase) in [
+        (Selection { clips: vec!["Walk".into()], ..none() }, "--clip cannot apply"),
+        (Selection { objects: vec!["Body".into()], ..none() }, "--object cannot apply"),
+        (Selection { fps: Some(0.0), ..none() }, "--fps 0"),
+        (Selection { fps: Some(f64::NAN), ..none() }, "--fps NaN"),
+    ] {
+        assert_fails(load(&Input { selection, ..folder.input(&["a.pc2"]) }), &[phrase]);
+    }
+}
+
+#[test]
+fn every_prefix_is_refused_and_a_surplus_is_reported() {
+    let folder = caches();
+    for name in ["a.pc2", "a.MDD", "a.npy"] {
+        let bytes = std::fs::read(folder.path(name)).unwrap();
+        for length in 0..bytes.len() {
+            folder.put(name, &bytes[..length]);
+            assert_fails(load(&with_mesh(&folder, name)), &[name, "truncated"]);
+        }
+        folder.put(name, [&bytes[..], &[0; 60]].concat());
+        match load(&with_mesh(&folder, name)) {
+            Ok(loaded) => assert!(loaded.warnings[0].contains("60 bytes after the 3 frames")),
+            refusal => assert_fails(refusal, &["a.npy", "more data"]),
+        }
+    }
+}
+
+#[test]
+fn arrays_of_labels_and_faces_in_a_folder_are_no_poses() {
+    let folder = Folder::new();
+    folder.put("poses.npz", pose_set_npz(&pyramid(1.0)));
+    folder.put("samples.npy", npy("<i4", false, &[2, 5], &[0.; 10]));
+    folder.put("faces.npy", npy("<i4", false, &[5, 3], &[0.; 15]));
+    assert_eq!(folder.load(&[""]).unwrap().frame_names, ["poses.npz"]);
+}

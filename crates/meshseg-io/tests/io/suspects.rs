@@ -1,0 +1,163 @@
+use meshseg_io::{Input, Loaded, ReadError, check_suspects, load};
+use meshseg_mesh::{Frame, Polygons, PoseSet};
+
+use crate::samples::*;
+
+const SIDE: u32 = 24;
+const VERTICES: u32 = SIDE * SIDE;
+type Points = Vec<[f64; 3]>;
+
+/// A unit sheet, rolled up through `angle` without stretching.
+fn sheet(angle: f64) -> Points {
+    let point = |vertex: u32| {
+        let [x, y] = [vertex % SIDE, vertex / SIDE].map(|step| f64::from(step) / f64::from(SIDE));
+        [(x * angle).sin() / angle, y, (1.0 - (x * angle).cos()) / angle]
+    };
+    (0..VERTICES).map(point).collect()
+}
+
+fn triangles(other_diagonal: bool) -> Vec<[u32; 3]> {
+    let starts = (0..VERTICES - SIDE).filter(|vertex| vertex % SIDE < SIDE - 1);
+    let halves = |start: u32| {
+        let mut quad = [start, start + 1, start + SIDE + 1, start + SIDE];
+        quad.rotate_left(other_diagonal.into());
+        [[quad[0], quad[1], quad[2]], [quad[0], quad[2], quad[3]]]
+    };
+    starts.flat_map(halves).collect()
+}
+
+fn scaled(factor: f64) -> Points {
+    sheet(1.0).iter().map(|point| point.map(|value| value * factor)).collect()
+}
+
+fn shuffle(vertex: u32) -> u32 {
+    vertex * 251 % VERTICES
+}
+
+fn renumbered(points: &Points, number: impl Fn(u32) -> u32) -> Points {
+    let mut moved = points.clone();
+    (0..VERTICES).for_each(|vertex| moved[number(vertex) as usize] = points[vertex as usize]);
+    moved
+}
+
+fn poses(triangles: &[[u32; 3]], frames: Vec<Points>) -> PoseSet {
+    let frames = frames.into_iter().map(Frame::F64).collect();
+    PoseSet::new(Polygons::from_triangles(triangles), frames).unwrap()
+}
+
+fn check(frames: Vec<Points>) -> Result<(), ReadError> {
+    check_suspects(&Loaded::from(poses(&triangles(false), frames)))
+}
+
+fn four_files() -> Folder {
+    let folder = Folder::new();
+    for frame in 0..4 {
+        let points = sheet(f64::from(frame + 1));
+        folder.put(&format!("{frame}.obj"), obj(&poses(&triangles(false), vec![points])));
+    }
+    folder
+}
+
+#[test]
+fn faces_show_another_order_even_of_two_vertices() {
+    let swap = |vertex| if matches!(vertex, 30 | 400) { 430 - vertex } else { vertex };
+    for (number, name) in [(shuffle as fn(u32) -> u32, "2.obj"), (swap, "2.obj"), (swap, "0.obj")] {
+        let folder = four_files();
+        let faces: Vec<_> = triangles(false).iter().map(|face| face.map(number)).collect();
+        folder.put(name, obj(&poses(&faces, vec![renumbered(&sheet(2.0), number)])));
+        let blame = format!("the vertices of {name} seem");
+        assert_fails(folder.load(&[""]), &[&blame, "--trust-input"]);
+        let trusted = load(&Input { trust_input: true, ..folder.input(&[""]) }).unwrap();
+        assert_fails(check_suspects(&trusted), &[&blame]);
+    }
+}
+
+#[test]
+fn a_shuffled_first_file_alone_is_blamed() {
+    let folder = four_files();
+    let faces: Vec<_> = triangles(false).iter().map(|face| face.map(shuffle)).collect();
+    folder.put("0.obj", obj(&poses(&faces, vec![renumbered(&sheet(2.0), shuffle)])));
+    assert_fails(folder.load(&[""]), &["the vertices of 0.obj seem", "those of 1.obj"]);
+}
+
+#[test]
+fn other_diagonals_and_another_face_order_pass() {
+    let folder = four_files();
+    let backwards: Vec<_> = triangles(false).into_iter().rev().collect();
+    folder.put("1.obj", obj(&poses(&backwards, vec![sheet(5.0)])));
+    folder.put("2.obj", obj(&poses(&triangles(true), vec![sheet(20.0)])));
+    assert_eq!(folder.load(&[""]).unwrap().poses.frames().len(), 4);
+}
+
+#[test]
+fn edge_lengths_show_another_order() {
+    let (good, bad) = (|| sheet(1.0), || renumbered(&sheet(2.0), shuffle));
+    assert_fails(check(vec![good(), bad(), good(), bad()]), &["of frame 1, frame 3 seem"]);
+    assert_fails(check(vec![bad(), good(), good()]), &["of frame 0 seem"]);
+
+    let folder = four_files();
+    folder.put("a.pc2", pc2(&vec![bad(); 9], 1.0));
+    let input = Input { reference: Some(folder.path("0.obj")), ..folder.input(&["a.pc2"]) };
+    assert_fails(load(&input), &["a.pc2[0]", "and 4 more", "those of 0.obj"]);
+}
+
+#[test]
+fn strong_deformation_passes() {
+    let changed = |change: fn([f64; 3]) -> [f64; 3]| sheet(0.01).into_iter().map(change).collect();
+    for (name, pose) in [
+        ("rolled up", sheet(30.0)),
+        ("flattened", changed(|[x, _, z]| [x, 0.0, z])),
+        ("stretched", changed(|[x, y, z]| [6.0 * x, y, z])),
+        ("torn", changed(|[x, y, z]| [x, y, z + if x > 0.5 { 2.0 } else { 0.0 }])),
+        ("vanished", scaled(0.0)),
+    ] {
+        assert!(check(vec![sheet(0.01), pose, sheet(1.0)]).is_ok(), "{name}");
+    }
+
+    let corners = triangles(false).concat();
+    let soup: Vec<_> =
+        (0..corners.len() as u32 / 3).map(|face| [0, 1, 2].map(|c| 3 * face + c)).collect();
+    let whole = sheet(1.0);
+    let exploded = |distance: f64| -> Points {
+        let place = |(corner, &vertex): (usize, &u32)| {
+            let ([x, y, z], turn) = (whole[vertex as usize], (corner / 3) as f64);
+            [x + distance * turn.sin(), y + distance * turn.cos(), z]
+        };
+        corners.iter().enumerate().map(place).collect()
+    };
+    assert!(
+        check_suspects(&Loaded::from(poses(&soup, [0., 50., 99.].map(exploded).into()))).is_ok()
+    );
+}
+
+#[test]
+fn other_units_are_told_from_animated_scale() {
+    let check = |factors: &[f64]| check(factors.iter().copied().map(scaled).collect());
+    assert_fails(check(&[1., 1., 10., 1.]), &["frame 2 seems", "10 times", "--trust-input"]);
+    assert_fails(check(&[0.001, 1., 1.]), &["frame 0 seems", "0.001 times"]);
+    assert_fails(check(&[1., 100.]), &["frame 1 seems", "than frame 0"]);
+    assert_fails(check(&[1., 39., 1., 0.1, 1.]), &["frame 1, frame 3 seems"]);
+    assert_fails(check(&[1., 2., 300., 4., 5.]), &["frame 2 seems"]);
+    for animated in [&[1., 5., 1.][..], &[1., 3., 9., 27., 81.], &[1e-4, 1., 2., 3., 2., 1., 1e-4]]
+    {
+        assert!(check(animated).is_ok(), "{animated:?}");
+    }
+}
+
+#[test]
+fn formats_that_cannot_work_say_why_also_in_a_folder() {
+    for (name, phrase) in [
+        ("a.STL", "which vertex is which"),
+        ("a.xyz", "no faces"),
+        ("a.fbx", "export it as glTF"),
+        ("a.blend", "export the animation"),
+    ] {
+        let folder = Folder::new();
+        assert_fails(folder.read(name, "solid"), &[name, phrase]);
+        assert_fails(folder.load(&[""]), &[name, phrase]);
+    }
+    let folder = Folder::new();
+    assert_eq!(folder.read("0.obj", "v 0 0 0\n").unwrap().face_count(), 0);
+    folder.put("1.obj", "v 1 0 0\n");
+    assert_fails(folder.load(&[""]), &["0.obj", "point cloud"]);
+}
