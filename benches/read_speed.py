@@ -38,7 +38,7 @@ def write_poses(folder: Path, case: Case, frames: int, subdivisions: int) -> Non
     for frame in range(frames):
         shear = np.eye(3) + np.eye(3, k=1) * frame / frames
         pose = trimesh.Trimesh(sphere.vertices @ shear, sphere.faces, process=False)
-        pose.export(folder / f"{frame}.{case.suffix}", **case.options)  # type: ignore[arg-type]
+        pose.export(folder / f"{frame}.{case.suffix}", **case.options)
 
 
 def seconds(work: Callable[[], object]) -> float:

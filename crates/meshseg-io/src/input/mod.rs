@@ -5,6 +5,7 @@ mod clips;
 mod frame_range;
 mod listing;
 mod natural;
+mod options;
 mod plan;
 mod reading;
 mod suspects;
@@ -20,7 +21,7 @@ pub use frame_range::{FrameRange, FrameRangeError};
 pub use suspects::{Evidence, check_suspects};
 
 use crate::error::ReadError;
-use crate::formats::{Format, Outline, Selection, Shading};
+use crate::formats::{Outline, Selection, Shading};
 use listing::Source;
 use plan::{Plan, Slot};
 
@@ -73,18 +74,16 @@ pub struct Loaded {
 pub fn load(input: &Input) -> Result<Loaded, ReadError> {
     let mut warnings = Vec::new();
     let sources = listing::sources(input, &mut warnings)?;
-    check_timing(&input.selection, &sources)?;
+    options::check_fps(&input.selection)?;
     let outline = |source: &Source| source.format.outline(&source.path, &source.selection);
     let outlines = in_order(sources.par_iter().map(outline))?;
+    options::check_timing(&sources, &outlines)?;
     let plan = Plan::new(input, &sources, &outlines)?;
     tracing::debug!(files = sources.len(), frames = plan.slots.len(), "reading");
 
     let reading::Mesh { polygons, frames, shading, objects, evidence } =
         reading::read(&sources, &plan.slots, &mut warnings)?;
-    if objects.is_empty() && !input.selection.objects.is_empty() {
-        let reason = "only glTF, Alembic and OBJ files with faces have objects";
-        return Err(idle("--object", reason, &sources));
-    }
+    options::check_objects(&sources, &objects)?;
     let subjects: Vec<usize> = plan.slots.iter().map(|slot| slot.subject).collect();
     let mut poses = PoseSet::new(polygons, frames)?.with_subjects(&subjects)?;
     let firsts: HashSet<usize> = poses.subjects().iter().map(|subject| subject.reference).collect();
@@ -111,24 +110,6 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
         check_suspects(&loaded)?;
     }
     Ok(loaded)
-}
-
-/// The error that an option would have no effect. The files that can use one check its value.
-fn idle(option: &'static str, reason: &'static str, sources: &[Source]) -> ReadError {
-    let first = sources.iter().find(|source| source.list.is_some()).unwrap_or(&sources[0]);
-    ReadError::IdleOption { option, path: first.path.clone(), reason }
-}
-
-fn check_timing(selection: &Selection, sources: &[Source]) -> Result<(), ReadError> {
-    if let Some(fps) = selection.fps.filter(|fps| !(fps.is_finite() && *fps > 0.0)) {
-        return Err(ReadError::BadFps(fps));
-    }
-    let is_scene =
-        |source: &Source| source.list.is_some() && matches!(source.format, Format::Scene(_));
-    if !selection.clips.is_empty() && !sources.iter().any(is_scene) {
-        return Err(idle("--clip", "only glTF has named animations", sources));
-    }
-    Ok(())
 }
 
 /// Collects results so that the error, if any, is the first file's and not the fastest thread's.

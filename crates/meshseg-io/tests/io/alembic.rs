@@ -47,7 +47,7 @@ fn assert_track(loaded: &Loaded, vertex: usize, expected: &[[f64; 3]]) {
     assert!(near, "{track:?}");
 }
 
-fn rich_archive() -> Vec<u8> {
+pub fn rich_archive() -> Vec<u8> {
     let uvs = vec![floats(".vals", 2, &[&[0., 1., 2., 3.]]), integers(".indices", &[&[0, 1, 1]])];
     let body = vec![
         sliding(&[1., 2., 3.]).sampling(1),

@@ -96,3 +96,35 @@ fn arrays_of_labels_and_faces_in_a_folder_are_no_poses() {
     folder.put("faces.npy", npy("<i4", false, &[5, 3], &[0.; 15]));
     assert_eq!(folder.load(&[""]).unwrap().frame_names, ["poses.npz"]);
 }
+
+#[test]
+fn alembic_refuses_options_that_it_would_ignore() {
+    let folder = Folder::new();
+    folder.put("a.abc", crate::alembic::rich_archive());
+    let none = Selection::default;
+    for (selection, phrase) in [
+        (Selection { clips: vec!["Walk".into()], ..none() }, "--clip cannot apply"),
+        (Selection { objects: vec!["body".into(), "tail".into()], ..none() }, "--object tail"),
+        (Selection { fps: Some(10.0), ..none() }, "--fps cannot apply"),
+    ] {
+        assert_fails(load(&Input { selection, ..folder.input(&["a.abc"]) }), &[phrase]);
+    }
+}
+
+#[test]
+fn the_unanimated_pose_stays_in_front_uncounted_and_in_no_clip() {
+    let folder = Folder::new();
+    let path = folder.put("a.glb", crate::gltf::with_everything().glb());
+    let input = Input { frames: "1:3".parse().ok(), ..folder.input(&["a.glb"]) };
+    for (input, reference) in [
+        (input.clone(), 0),
+        (Input { reference: Some(path), ..input.clone() }, 0),
+        (Input { reference_frame: Some(2), ..input }, 2),
+    ] {
+        let loaded = load(&input).unwrap();
+        assert_eq!(loaded.frame_names, ["a.glb[0]", "a.glb[2]", "a.glb[3]"]);
+        assert_eq!(loaded.poses.subjects()[0].reference, reference);
+        let times = Some(vec![1.0 / 30.0, 2.0 / 30.0]);
+        assert_eq!(loaded.clips, [Clip { name: Some("#0".into()), frames: vec![1, 2], times }]);
+    }
+}

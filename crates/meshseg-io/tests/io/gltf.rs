@@ -21,9 +21,9 @@ const STILL: [f32; 4] = [0., 0., 0., 1.];
 const QUARTER: [f32; 4] = [0., 0., FRAC_1_SQRT_2, FRAC_1_SQRT_2];
 
 #[derive(Clone)]
-struct Asset {
+pub struct Asset {
     json: Value,
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
 }
 
 impl Asset {
@@ -119,7 +119,7 @@ impl Asset {
         self
     }
 
-    fn glb(&self) -> Vec<u8> {
+    pub fn glb(&self) -> Vec<u8> {
         let mut json = self.json.to_string().into_bytes();
         json.resize(json.len().next_multiple_of(4), b' ');
         let word = |number: usize| (number as u32).to_le_bytes();
@@ -129,7 +129,7 @@ impl Asset {
         [header.concat(), json_header, json, binary_header, self.bytes.clone()].concat()
     }
 
-    fn gltf(&self, uri: &str) -> String {
+    pub fn gltf(&self, uri: &str) -> String {
         self.clone().with("/buffers/0/uri", uri.into()).json.to_string()
     }
 
@@ -172,7 +172,7 @@ fn skinned() -> Asset {
     asset
 }
 
-fn with_everything() -> Asset {
+pub fn with_everything() -> Asset {
     let mut asset = skinned();
     let target = asset.sparse(2., [1., 0., 0.]);
     asset.primitive()["targets"] = json!([{"POSITION": target, "NORMAL": target}]);

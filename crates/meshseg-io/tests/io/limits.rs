@@ -1,5 +1,4 @@
 //! Refusals of what is too large, in a process that has 1 GB of address space.
-#![cfg(target_os = "linux")]
 
 use std::fs::File;
 use std::process::Command;
@@ -8,10 +7,11 @@ use meshseg_io::check_memory;
 
 use crate::samples::*;
 
-/// Whether this process is the capped one. If not, it runs the calling test in one that is.
+/// Whether the calling test is to go on here. If not, it has passed in a capped process.
+/// Only Linux enforces the cap.
 pub fn is_capped() -> bool {
     const MARK: &str = "MESHSEG_TEST_CAPPED";
-    if std::env::var_os(MARK).is_some() {
+    if std::env::var_os(MARK).is_some() || !cfg!(target_os = "linux") {
         return true;
     }
     let output = Command::new("sh")
@@ -43,6 +43,7 @@ fn bomb(mut arrays: Vec<(&str, Vec<u8>)>) -> Vec<u8> {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a cap on address space")]
 fn what_cannot_fit_is_refused_before_it_is_read() {
     if !is_capped() {
         return;

@@ -7,6 +7,7 @@ mod dialects;
 mod gltf;
 mod limits;
 mod mat;
+mod mutation;
 mod numpy;
 mod objects;
 mod round_trips;

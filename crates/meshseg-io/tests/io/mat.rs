@@ -19,13 +19,13 @@ const DOUBLE: u32 = 6;
 const SINGLE: u32 = 7;
 
 #[derive(Clone, Copy)]
-struct Encoder {
+pub struct Encoder {
     big_endian: bool,
     compressed: bool,
 }
 
-const PLAIN: Encoder = Encoder { big_endian: false, compressed: false };
-const COMPRESSED: Encoder = Encoder { big_endian: false, compressed: true };
+pub const PLAIN: Encoder = Encoder { big_endian: false, compressed: false };
+pub const COMPRESSED: Encoder = Encoder { big_endian: false, compressed: true };
 
 impl Encoder {
     fn ordered<const N: usize>(self, mut little: [u8; N]) -> [u8; N] {
@@ -87,7 +87,7 @@ impl Encoder {
         self.structure(name, &fields)
     }
 
-    fn file(self, variables: &[Vec<u8>]) -> Vec<u8> {
+    pub fn file(self, variables: &[Vec<u8>]) -> Vec<u8> {
         let mut bytes = format!("{:124}", "MATLAB 5.0 MAT-file").into_bytes();
         bytes.extend(self.ordered([0, 1]).into_iter().chain(self.ordered(*b"IM")));
         for variable in variables {
@@ -103,9 +103,13 @@ impl Encoder {
         bytes
     }
 
-    fn sample(self) -> Vec<u8> {
+    pub fn sample(self) -> Vec<u8> {
         self.file(&[self.array(DOUBLE, "scale", [1, 1], &[0.5]), self.tosca("cat", &X, &TRIV)])
     }
+}
+
+pub fn variable() -> Vec<u8> {
+    PLAIN.tosca("cat", &X, &TRIV)
 }
 
 fn points() -> Vec<[f64; 3]> {

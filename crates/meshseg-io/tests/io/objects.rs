@@ -2,7 +2,7 @@ use meshseg_io::{Input, Loaded, ReadError, Selection, Shading, load};
 
 use crate::samples::*;
 
-const SCENE: &str = "\
+pub const SCENE: &str = "\
 o Broken prop\nv nan 0 0\nv 9 9 9\nf 1 2\n\
 o Figure\nv 0 0 0\nv 1 0 0\nv 7 7 7\nv 0 1 0\nv 0 0 1\nvt 0.5 1\nvt 0.25\nvn 0 0 2\n\
 g arm left\nf 3/1/1 4/2/1 6//1\ng leg\nf -5/-2 -1/9 -4\n";

@@ -23,6 +23,8 @@ impl Folder {
     pub fn put(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
+        // Truncating a file makes ext4 flush it to the disk, which is slow.
+        _ = fs::remove_file(&path);
         fs::write(&path, bytes).unwrap();
         path
     }

@@ -29,6 +29,14 @@ pub(super) fn choose(
             .into());
     }
 
+    for pattern in &selection.objects {
+        let alone = Selection { objects: vec![pattern.clone()], ..Selection::default() };
+        let can_be_mesh = |node: &&Node| matches!(node.kind, Kind::Mesh | Kind::Instance);
+        if !nodes.iter().filter(can_be_mesh).any(|node| alone.takes_object(node.names())) {
+            let names = list(&meshes().collect::<Vec<_>>());
+            return Err(format!("no mesh matches --object {pattern}; pick from {names}"));
+        }
+    }
     let (mut chosen, mut left_out) = (Vec::new(), Vec::new());
     for (number, node) in nodes.iter().enumerate() {
         if !matches!(node.kind, Kind::Mesh | Kind::Instance)
@@ -52,14 +60,7 @@ pub(super) fn choose(
     }
 
     match (chosen.is_empty(), left_out.is_empty()) {
-        (true, true) => Err(format!(
-            "no mesh matches --object {}; pick from {}",
-            selection.objects.join(", "),
-            list(&meshes().collect::<Vec<_>>())
-        )),
-        (true, false) => {
-            Err(format!("there are no vertices in {}; export it again", list(&left_out)))
-        }
+        (true, _) => Err(format!("there are no vertices in {}; export it again", list(&left_out))),
         (false, true) => Ok(chosen),
         (false, false) => {
             warnings.push(format!(
