@@ -1,0 +1,53 @@
+// The ways to colour a segmentation.
+
+import { type Rgb, heat, heatLegend, swatch } from "../core/colour";
+import { type Scene, readArray } from "../core/data";
+import { html } from "../core/dom";
+import { counted, significant } from "../core/format";
+import type { Summary } from "./summary";
+
+export interface Colouring {
+  colourOf(triangle: number): Rgb;
+  legend: HTMLElement;
+}
+
+function byPart(scene: Scene, parts: Summary["part_details"]): Colouring {
+  const swatches = html(
+    "div",
+    { class: "swatches" },
+    ...parts.slice(0, 20).map((part) => swatch(part.colour)),
+  );
+  return {
+    colourOf: (triangle) => parts[scene.parts[triangle]].colour,
+    legend: html("div", {}, `${counted(parts.length, "part")}, coloured as in the table`, swatches),
+  };
+}
+
+function byError(): Colouring {
+  const errors = new Float32Array(readArray("error"));
+  // A few outliers must not wash out the rest, nor rounding look like misfit.
+  const high = errors.toSorted().at(Math.floor(0.99 * errors.length)) ?? 0;
+  const top = Number(Math.max(high, 0.001).toPrecision(2));
+  return {
+    colourOf: (triangle) => heat(errors[triangle] / top),
+    legend: heatLegend("Mean error, % of the diagonal", [
+      "0",
+      significant(top / 2),
+      `≥ ${significant(top)}`,
+    ]),
+  };
+}
+
+function byConfidence(): Colouring {
+  const confidence = new Float32Array(readArray("confidence"));
+  return {
+    colourOf: (triangle) => heat(1 - confidence[triangle]),
+    legend: heatLegend("Confidence in a face’s part", ["100%", "50%", "0%"]),
+  };
+}
+
+export const colourings = (scene: Scene, summary: Summary) => ({
+  part: byPart(scene, summary.part_details),
+  error: byError(),
+  confidence: byConfidence(),
+});

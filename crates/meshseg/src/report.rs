@@ -1,0 +1,46 @@
+//! A segmentation as a web page and as a picture.
+
+use meshseg_io::Loaded;
+use meshseg_report::{Page, Scene};
+use serde_json::json;
+
+use crate::{Segmentation, Summary};
+
+impl Segmentation {
+    /// The content of `report.html`: one page that opens offline, from a file or in an `iframe`'s
+    /// `srcdoc`. `input` is what was segmented.
+    pub fn report_html(&self, input: &Loaded, summary: &Summary) -> String {
+        self.page_of(&Scene::new(&input.poses, &self.labeling), input, summary)
+    }
+
+    /// The content of `parts.png`: a few poses side by side, in part colours.
+    pub fn picture(&self, input: &Loaded) -> Vec<u8> {
+        self.picture_of(&Scene::new(&input.poses, &self.labeling))
+    }
+
+    /// Both at once, which shares their preparation.
+    pub(crate) fn report_and_picture(
+        &self,
+        input: &Loaded,
+        summary: &Summary,
+    ) -> (String, Vec<u8>) {
+        let scene = Scene::new(&input.poses, &self.labeling);
+        rayon::join(|| self.page_of(&scene, input, summary), || self.picture_of(&scene))
+    }
+
+    fn page_of(&self, scene: &Scene, input: &Loaded, summary: &Summary) -> String {
+        let clips = input.clips.iter();
+        let clips: Vec<_> = clips
+            .map(|clip| json!({ "name": clip.name, "frames": clip.frames, "times": clip.times }))
+            .collect();
+        Page::new(scene)
+            .with_face_values("error", |face| self.motions.face_error()[face] as f32)
+            .with_face_values("confidence", |face| self.face_confidence[face])
+            .with_motions(|frame, part| self.motions.posterior(frame, part).mean())
+            .html("segment", &json!({ "summary": summary, "clips": clips }))
+    }
+
+    fn picture_of(&self, scene: &Scene) -> Vec<u8> {
+        scene.picture(|part| self.parts[part].colour)
+    }
+}
