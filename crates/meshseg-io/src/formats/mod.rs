@@ -31,6 +31,7 @@ use meshseg_mesh::{Frame, Polygons};
 pub use labels::{read_labels, read_npz_labels, write_labels};
 pub use numpy::{NpyElement, NpzWriter, write_npy, write_pose_set};
 pub use obj::write_obj;
+pub(crate) use ply::Faces;
 pub use ply::write_coloured_ply;
 pub(crate) use refusals::reason as reason_for_refusal;
 pub use scene::{Selection, Shading};
@@ -105,6 +106,7 @@ pub(crate) struct Request<'a> {
     pub frames: &'a [usize],
     pub selection: &'a Selection,
     pub shading: bool,
+    pub faces: Faces<'a>,
 }
 
 impl Outline {
@@ -118,6 +120,8 @@ pub(crate) struct Contents {
     pub vertices: usize,
     pub frames: Vec<Frame>,
     pub polygons: Polygons,
+    /// Whether `polygons` were left empty because of [`Faces::SkipIfSame`].
+    pub repeats_faces: bool,
     pub ending: Ending,
     pub shading: Shading,
     /// The names of the objects taken.
@@ -139,8 +143,18 @@ pub(crate) enum Ending {
 
 impl Contents {
     fn new(vertices: usize, frames: Vec<Frame>, polygons: Polygons, ending: Ending) -> Self {
-        let (shading, objects, subset, warnings) = Default::default();
-        Self { vertices, frames, polygons, ending, shading, objects, subset, warnings }
+        let (repeats_faces, shading, objects, subset, warnings) = Default::default();
+        Self {
+            vertices,
+            frames,
+            polygons,
+            repeats_faces,
+            ending,
+            shading,
+            objects,
+            subset,
+            warnings,
+        }
     }
 
     fn single(frame: Frame, polygons: Polygons, ending: Ending) -> Result<Self, Flaw> {
@@ -190,7 +204,7 @@ impl Format {
     pub fn read(self, path: &Path, request: &Request) -> Result<Contents, ReadError> {
         let mut contents = guarded(path, || {
             Ok(match self {
-                Self::Ply => ply::read(&read_bytes(path)?, request.shading),
+                Self::Ply => ply::read(&read_bytes(path)?, request),
                 Self::Obj => obj::read(&text::decode(&read_bytes(path)?), request),
                 Self::Off => off::read(&text::decode(&read_bytes(path)?)),
                 Self::Mat => mat::read(&read_bytes(path)?)

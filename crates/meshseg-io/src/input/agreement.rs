@@ -29,6 +29,10 @@ fn scramble(value: u64) -> u64 {
 }
 
 impl<'a> Summary<'a> {
+    pub fn with_path(self, path: &'a Path) -> Self {
+        Self { path, ..self }
+    }
+
     pub fn of(path: &'a Path, contents: &Contents) -> Self {
         let (mut fingerprint, mut fingerprint_before_last_face) = (0u64, 0);
         let mut corner_order = 0u64;

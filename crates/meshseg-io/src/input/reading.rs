@@ -11,7 +11,7 @@ use super::listing::Source;
 use super::plan::Slot;
 use super::suspects::{Evidence, show_another_order};
 use crate::error::{Fault, Place, ReadError, list};
-use crate::formats::{Contents, Format, Request, Shading};
+use crate::formats::{Contents, Faces, Format, Request, Shading};
 use crate::memory::check_memory;
 
 /// The mesh that the files hold together.
@@ -29,6 +29,7 @@ pub(super) struct Mesh {
 struct File<'a> {
     number: usize,
     summary: Summary<'a>,
+    repeats_faces: bool,
     frames: Vec<Frame>,
     warnings: Vec<String>,
     shading: Shading,
@@ -96,12 +97,17 @@ fn read_files<'a>(
     let home: Mutex<Option<Home>> = Mutex::new(None);
     // Files of many frames check their own size. The first single mesh speaks for the others.
     let singles = wanted.iter().filter(|frames| frames.len() == 1).count() as u64;
-    let room = OnceLock::new();
+    let (room, first_faces) = (OnceLock::new(), OnceLock::new());
     let read = |number: usize| {
         let source = &sources[number];
         let too_large = |lack| Fault::Memory(lack).at(Place::WholeFile).in_file(&source.path);
         room.get().copied().transpose().map_err(too_large)?;
-        let mut contents = source.read(&wanted[number], number == shaded)?;
+        let faces = match first_faces.get() {
+            None if number == 0 && sources.len() > 1 => Faces::ParseAndRemember(&first_faces),
+            Some(rows) if number != shaded => Faces::SkipIfSame(rows),
+            _ => Faces::Parse,
+        };
+        let mut contents = source.read(&wanted[number], number == shaded, faces)?;
         if let [frame] = &contents.frames[..] {
             let bytes = size_in_memory(frame).saturating_mul(singles.saturating_sub(1));
             room.get_or_init(|| check_memory(bytes)).map_err(too_large)?;
@@ -109,6 +115,7 @@ fn read_files<'a>(
         let file = File {
             number,
             summary: Summary::of(&source.path, &contents),
+            repeats_faces: contents.repeats_faces,
             frames: std::mem::take(&mut contents.frames),
             warnings: std::mem::take(&mut contents.warnings),
             shading: std::mem::take(&mut contents.shading),
@@ -124,7 +131,11 @@ fn read_files<'a>(
     let needed = (0..sources.len())
         .into_par_iter()
         .filter(|&number| number == 0 || !wanted[number].is_empty());
-    let files = in_order(needed.map(read))?;
+    let mut files = in_order(needed.map(read))?;
+    let first = files[0].summary;
+    for file in files.iter_mut().filter(|file| file.repeats_faces) {
+        file.summary = first.with_path(file.summary.path);
+    }
     Ok((files, home.into_inner().unwrap_or_else(PoisonError::into_inner)))
 }
 
@@ -160,7 +171,7 @@ fn renumbered_files(
     ));
     let usual = (polygons, home.frames.first().unwrap_or_else(|| &first.frames[0]));
     let verdicts = in_order(different.par_iter().map(|&file| {
-        let own = sources[file.number].read(&[], false)?;
+        let own = sources[file.number].read(&[], false, Faces::Parse)?;
         let is_unchanged = own.vertices == file.summary.vertices && !own.polygons.is_empty();
         Ok((is_unchanged && show_another_order((&own.polygons, &file.frames[0]), usual))
             .then_some(file))
@@ -186,14 +197,18 @@ fn shading(
     let corner_order = files[place_of(files, home)].summary.corner_order;
     let own = &mut files[place_of(files, reference.source)];
     if own.summary.corner_order != corner_order {
-        return Ok(Shading { normals: None, ..sources[home].read(&[], true)?.shading });
+        return Ok(Shading {
+            normals: None,
+            ..sources[home].read(&[], true, Faces::Parse)?.shading
+        });
     }
     let Shading { uvs, normals } = std::mem::take(&mut own.shading);
     Ok(Shading { uvs, normals: normals.filter(|_| reference.frame == 0) })
 }
 
 impl Source {
-    fn read(&self, frames: &[usize], shading: bool) -> Result<Contents, ReadError> {
-        self.format.read(&self.path, &Request { frames, selection: &self.selection, shading })
+    fn read(&self, frames: &[usize], shading: bool, faces: Faces) -> Result<Contents, ReadError> {
+        self.format
+            .read(&self.path, &Request { frames, selection: &self.selection, shading, faces })
     }
 }

@@ -161,3 +161,18 @@ fn formats_that_cannot_work_say_why_also_in_a_folder() {
     folder.put("1.obj", "v 1 0 0\n");
     assert_fails(folder.load(&[""]), &["0.obj", "point cloud"]);
 }
+
+#[test]
+fn among_binary_files_with_the_same_faces_one_with_others_is_found() {
+    let (folder, mut faces) = (Folder::new(), triangles(false));
+    for frame in 0..20 {
+        folder.put(&format!("{frame}.ply"), binary_ply(&poses(&faces, vec![sheet(1.0)]), false));
+    }
+    let loaded = folder.load(&[""]).unwrap();
+    assert_eq!((loaded.poses, loaded.warnings.len()), (poses(&faces, vec![sheet(1.0); 20]), 0));
+
+    faces[0][0] = VERTICES - 1;
+    folder.put("9.ply", binary_ply(&poses(&faces, vec![sheet(1.0)]), false));
+    let warnings = folder.load(&[""]).map(|loaded| loaded.warnings).unwrap();
+    assert!(warnings[0].contains("9.ply: the faces differ") && !warnings[0].contains("8.ply"));
+}

@@ -1,5 +1,6 @@
 use meshseg_mesh::{Frame, Polygons};
 
+use super::Faces;
 use super::header::{Element, Header, Kind, Property};
 use crate::error::{Fault, Flaw, Place};
 use crate::formats::scalar::{ByteOrder, Coordinate, Scalar};
@@ -10,24 +11,32 @@ pub(super) fn read(
     order: ByteOrder,
     bytes: &[u8],
     start: usize,
+    faces: Faces,
 ) -> Result<Contents, Flaw> {
     let mut frame = Frame::F64(Vec::new());
     let mut polygons = Polygons::default();
     let mut rest = &bytes[start..];
-    for element in &header.elements {
+    let mut repeats_faces = false;
+    for (element, after) in header.elements.iter().zip((0..header.elements.len()).rev()) {
         let mut rows = Rows { element, order, rest, file_size: bytes.len() };
         rows.check_room()?;
         match element.kind {
             Kind::Vertex if is_single(element) => frame = rows.points::<f32>()?,
             Kind::Vertex => frame = rows.points::<f64>()?,
-            Kind::Face => polygons = rows.polygons(header.vertices)?,
+            Kind::Face => {
+                rows.check_room_for_polygons()?;
+                repeats_faces = after == 0 && faces.meet(element, header.vertices, order, rest);
+                if !repeats_faces {
+                    polygons = rows.polygons(header.vertices)?;
+                }
+            }
             Kind::Other => rows.skip_all()?,
         }
         rest = rows.rest;
     }
     match frame.first_not_finite() {
         Some(vertex) => Err(Fault::NotFinite.at(Place::Vertex(vertex))),
-        None => Contents::single(frame, polygons, Ending::Clean),
+        None => Ok(Contents { repeats_faces, ..Contents::single(frame, polygons, Ending::Clean)? }),
     }
 }
 
@@ -164,14 +173,17 @@ impl<'a> Rows<'a, '_> {
         })
     }
 
-    fn polygons(&mut self, vertices: usize) -> Result<Polygons, Flaw> {
-        // Lists that grow by doubling hold each face's start and its corners.
+    /// Lists that grow by doubling hold each face's start and its corners.
+    fn check_room_for_polygons(&self) -> Result<(), Flaw> {
         let index_size = self.element.properties.iter().find_map(|property| match property {
             Property::Corners { index, .. } => Some(index.size()),
             _ => None,
         });
         room_for::<[u32; 2]>(self.element.count + self.rest.len() / index_size.unwrap_or(1))
-            .map_err(|fault| fault.at(Place::WholeFile))?;
+            .map_err(|fault| fault.at(Place::WholeFile))
+    }
+
+    fn polygons(&mut self, vertices: usize) -> Result<Polygons, Flaw> {
         let plain = self.order == ByteOrder::NATIVE
             && matches!(
                 self.element.properties[..],

@@ -33,7 +33,7 @@ pub(super) enum Kind {
     Other,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Property {
     Coordinate { axis: usize, scalar: Scalar },
     Corners { length: Scalar, index: Scalar },

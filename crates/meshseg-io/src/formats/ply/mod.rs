@@ -5,27 +5,31 @@
 
 mod ascii;
 mod binary;
+mod face_rows;
 mod header;
 mod shading;
 mod write;
 
+pub(crate) use face_rows::Faces;
 pub(super) use write::is_coloured_by_us;
 pub use write::write_coloured_ply;
 
-use super::Contents;
 use super::text::Scanner;
+use super::{Contents, Request};
 use crate::error::Flaw;
 use header::{Encoding, Header};
 
-pub(super) fn read(bytes: &[u8], shading: bool) -> Result<Contents, Flaw> {
+pub(super) fn read(bytes: &[u8], request: &Request) -> Result<Contents, Flaw> {
     let mut scanner = Scanner::new(bytes);
     let header = Header::read(&mut scanner)?;
     let rows = || scanner.moved_to(scanner.offset());
     let mut contents = match header.encoding {
         Encoding::Ascii => ascii::read(&header, rows()),
-        Encoding::Binary(order) => binary::read(&header, order, bytes, scanner.offset()),
+        Encoding::Binary(order) => {
+            binary::read(&header, order, bytes, scanner.offset(), request.faces)
+        }
     }?;
-    if shading {
+    if request.shading {
         contents.shading = shading::read(&header, rows(), &contents.polygons).unwrap_or_default();
     }
     Ok(contents)
