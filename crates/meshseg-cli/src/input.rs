@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, value_parser};
-use meshseg::io::FrameRange;
+use meshseg::io::{FrameRange, Selection};
 use meshseg::mesh::MeshError;
 use meshseg::{Error, Input, Loaded};
 
@@ -56,6 +56,18 @@ pub struct InputArgs {
     /// Keep only these frames, as in a Python slice, and the reference
     #[arg(long, value_name = "START:END:STEP", allow_hyphen_values = true)]
     frames: Option<FrameRange>,
+    /// Take only the objects of a scene whose names match; repeat it for more [default: all meshes]
+    #[arg(long = "object", value_name = "PATTERN")]
+    objects: Vec<String>,
+    /// Sample only this glTF animation; repeat it for more [default: all]
+    #[arg(long = "clip", value_name = "NAME")]
+    clips: Vec<String>,
+    /// Frames a second at which to sample glTF animations, or at which a plain sequence plays
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
+    /// Skip the checks that only suspect a mistake: another vertex order, or other units
+    #[arg(long)]
+    pub trust_input: bool,
 }
 
 impl InputArgs {
@@ -73,6 +85,12 @@ impl InputArgs {
             reference: self.reference.clone(),
             reference_frame: self.reference_frame,
             frames: self.frames.clone(),
+            selection: Selection {
+                objects: self.objects.clone(),
+                clips: self.clips.clone(),
+                fps: self.fps,
+            },
+            trust_input: self.trust_input,
         })?;
         loaded.files.extend(also_read.iter().copied().flatten().cloned());
         let (poses, seconds) = (&loaded.poses, start.elapsed().as_secs_f64());
@@ -89,9 +107,14 @@ impl InputArgs {
     pub fn blame(&self, fault: Error, labels: Option<&Path>) -> anyhow::Error {
         let paths = match (&fault, labels) {
             (Error::Mesh(MeshError::LabelCount { .. }), Some(labels)) => vec![labels.into()],
-            (Error::Mesh(_) | Error::Model(_), _) => {
-                self.reference.iter().cloned().chain(self.subjects().concat()).collect()
-            }
+            (
+                Error::Mesh(_)
+                | Error::Model(_)
+                | Error::Memory(_)
+                | Error::Rig(_)
+                | Error::WhichSubject(_),
+                _,
+            ) => self.reference.iter().cloned().chain(self.subjects().concat()).collect(),
             _ => return fault.into(),
         };
         let names: Vec<_> = paths.iter().map(|path: &PathBuf| path.to_string_lossy()).collect();

@@ -28,6 +28,10 @@ const INTERRUPTED: u8 = 130;
 /// Find the parts of a mesh that move together, from the same mesh in several poses.
 #[derive(Parser)]
 #[command(name = "meshseg", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  meshseg segment poses/ -o out       then open out/report.html
+  meshseg rig cache.abc -o figure.glb
+  meshseg help segment                every option of a command")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -15,18 +15,18 @@ pub struct Bar {
 }
 
 impl Bar {
-    pub fn new(chains: usize, output: &Output) -> Self {
+    pub fn new(job: &'static str, chains: usize, output: &Output) -> Self {
         let bar = if output.verbose {
             ProgressBar::hidden()
         } else {
             ProgressBar::new(STEPS_PER_CHAIN * chains as u64)
         };
         if let Ok(style) = ProgressStyle::with_template(
-            "Finding parts {bar:32.cyan/dim} {percent:>3}%  {elapsed}  {msg}",
+            "{prefix} {bar:32.cyan/dim} {percent:>3}%  {elapsed}  {msg}",
         ) {
             bar.set_style(style.progress_chars("━╸─"));
         }
-        Self { bar, steps: (0..chains).map(|_| AtomicU64::new(0)).collect() }
+        Self { bar: bar.with_prefix(job), steps: (0..chains).map(|_| AtomicU64::new(0)).collect() }
     }
 }
 

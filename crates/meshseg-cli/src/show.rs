@@ -15,7 +15,9 @@ pub struct Output {
 
 /// Names from files may hold control characters, which a terminal would obey.
 fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() && c != '\n' { '\u{fffd}' } else { c }).collect()
+    text.chars()
+        .map(|c| if c.is_control() && !matches!(c, '\n' | '\t') { '\u{fffd}' } else { c })
+        .collect()
 }
 
 fn note(kind: &str, text: &str) {
@@ -71,4 +73,9 @@ pub fn abridged(names: &[impl AsRef<str>], most: usize) -> String {
         names.splice(most - 2..names.len() - 1, ["…"]);
     }
     names.join(", ")
+}
+
+pub fn timing(seconds: &meshseg::Seconds) -> String {
+    let meshseg::Seconds { read, solve, write } = seconds;
+    format!("{read:.2} s to read, {solve:.2} s to solve, {write:.2} s to write")
 }

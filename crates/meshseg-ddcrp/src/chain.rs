@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use meshseg_mesh::{Labeling, Surface};
 use rand_pcg::Pcg64;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::search::{Listener, Search};
 use crate::{Evidence, Monitor, Progress, Sampler};
@@ -16,7 +16,7 @@ const COOLING_SWEEPS: u8 = 40;
 const VOTES: usize = 4;
 
 /// A chain's state after a stage of its search, or after a sweep.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct TracePoint {
     /// The time since the solve began.
     pub seconds: f64,
@@ -29,7 +29,7 @@ pub struct TracePoint {
 }
 
 /// What one chain found.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Chain {
     /// Its best parts.
     pub best: Labeling,

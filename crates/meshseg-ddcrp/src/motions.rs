@@ -6,13 +6,14 @@ use meshseg_linalg::{
     subtract,
 };
 use meshseg_mesh::{Labeling, PoseSet};
+use serde::{Deserialize, Serialize};
 
 use crate::prior::{Affine, no_motion, translation};
 use crate::regression::{Group, fit_groups};
 use crate::{ModelError, MotionPosterior, Prior};
 
 /// What a part's posteriors share across one subject's frames.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Shared {
     centre: DVec3,
     precision: Matrix<4, 4>,
@@ -20,7 +21,7 @@ struct Shared {
 }
 
 /// How each part moves in each frame, and how well that explains the poses.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Motions {
     subject_of_frames: Vec<usize>,
     /// By subject, then by part.

@@ -74,7 +74,7 @@ impl PriorParameters {
 
 /// The prior of one subject. K and M act on points taken relative to `centre`, which keeps them
 /// accurate far from the origin.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SubjectPrior {
     /// The origin of the reference coordinates that `k` and `m` act on.
     pub centre: [f64; 3],
@@ -103,13 +103,12 @@ impl SubjectPrior {
 
 /// A prior for one pose set: [`given`](Self::given) by the user or [`scaled`](Self::scaled) by
 /// the data.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Prior {
     pub(crate) n0: f64,
     pub(crate) alpha: f64,
     pub(crate) subjects: Vec<SubjectPrior>,
     /// Whether n0 is so large, and S0 so shaped, that Σ is in effect the known σ²·I.
-    #[serde(skip)]
     pub(crate) noise_is_known: bool,
 }
 

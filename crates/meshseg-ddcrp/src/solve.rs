@@ -122,7 +122,7 @@ pub trait Monitor: Sync {
 impl Monitor for () {}
 
 /// Which shortcuts a solve took to stay fast. Reported figures always come from all the data.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shortcuts {
     /// The poses were replaced by their principal components.
     pub principal_poses: bool,
@@ -133,7 +133,7 @@ pub struct Shortcuts {
 }
 
 /// The outcome of [`solve`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Solution {
     /// The best parts of any chain.
     pub labeling: Labeling,
@@ -165,10 +165,9 @@ impl Settings {
             all => all,
         };
         let record: usize = poses.subjects().iter().map(|subject| 8 * (4 + columns(subject))).sum();
-        let records = record * if self.mirror.is_some() { 2 } else { 1 };
         // A chain has its links and labels, and sums at one face in 64 or more.
         let chains = self.chains.min(rayon::current_num_threads()) * (100 + record / 10);
-        let per_face = (records + chains + 24 * self.chains + 200) as u64;
+        let per_face = (record + chains + 24 * self.chains + 200) as u64;
         let labelings = (poses.face_count() as u64)
             .saturating_mul(per_face.saturating_add((self.samples as u64).saturating_mul(8)));
         labelings.saturating_add(

@@ -1,9 +1,10 @@
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::Polygons;
 
 /// The vertex positions of one frame, in the precision that they came in.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Frame {
     /// Single precision.
     F32(Vec<[f32; 3]>),
@@ -103,6 +104,20 @@ impl Frame {
         let spoke = |vertex: u32| self.point(vertex as usize) - origin;
         corners[1..].windows(2).map(|side| spoke(side[0]).cross(spoke(side[1]))).sum::<DVec3>()
             / 2.0
+    }
+
+    /// How often the surface wraps around a point: ±1 inside a closed mesh and 0 outside (Jacobson,
+    /// Kavan and Sorkine-Hornung, 2013).
+    pub fn winding_number(&self, polygons: &Polygons, point: DVec3) -> f64 {
+        let half_angle = |(_, corners): (usize, [u32; 3])| {
+            let [a, b, c] = corners.map(|vertex| self.point(vertex as usize) - point);
+            let (la, lb, lc) = (a.length(), b.length(), c.length());
+            let (rise, run) =
+                (a.dot(b.cross(c)), la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb);
+            // Nearly all faces are far enough away for the angle to equal its tangent.
+            if rise.abs() < 0.02 * run { rise / run } else { rise.atan2(run) }
+        };
+        polygons.triangles().map(half_angle).sum::<f64>() / std::f64::consts::TAU
     }
 
     /// The box around all vertices, used by a face or not.

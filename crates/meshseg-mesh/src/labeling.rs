@@ -1,10 +1,12 @@
 use std::cmp::Reverse;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Polygons;
 
 /// One part number for each face. Parts count from 0, largest first; of equal sizes, the one with
 /// the earlier face comes first. So equal partitions are equal labelings.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Labeling {
     labels: Vec<u32>,
     sizes: Vec<usize>,

@@ -23,6 +23,7 @@ mod graph;
 mod labeling;
 mod mirror;
 mod nearest;
+mod patches;
 mod polygons;
 mod pose_set;
 mod smoothing;

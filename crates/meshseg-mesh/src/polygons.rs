@@ -1,5 +1,7 @@
+use serde::{Deserialize, Serialize};
+
 /// A list of polygons of any size, in input order. Corners are vertex numbers counted from 0.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Polygons {
     starts: Vec<u32>,
     corners: Vec<u32>,

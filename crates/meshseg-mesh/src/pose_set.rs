@@ -2,12 +2,13 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::labeling::commonest;
 use crate::{Frame, MeshError, Polygons};
 
 /// The frames of one individual.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subject {
     /// The frame that motion is measured from.
     pub reference: usize,
@@ -19,7 +20,7 @@ pub struct Subject {
 ///
 /// Every frame has the same number of vertices, all finite, and belongs to one subject.
 /// Every polygon has at least three corners, all in range. There may be no polygons at all.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PoseSet {
     polygons: Polygons,
     frames: Vec<Frame>,

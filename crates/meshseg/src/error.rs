@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use meshseg_ddcrp::ModelError;
-use meshseg_io::{ReadError, WriteError};
+use meshseg_io::{NotEnoughMemory, ReadError, WriteError};
 use meshseg_mesh::MeshError;
 
 /// Anything that can go wrong. Each message says what, where and how to put it right.
@@ -20,6 +20,14 @@ pub enum Error {
     /// The model cannot be applied to these poses.
     #[error(transparent)]
     Model(#[from] ModelError),
+    /// No rig can be made.
+    #[error(transparent)]
+    Rig(#[from] meshseg_rig::RigError),
+    /// A rig is of one subject, and there are this many.
+    #[error(
+        "there are {0} subjects, and a rig is of one; pick it with --pick-subject, counting from 0"
+    )]
+    WhichSubject(usize),
     /// A prior file does not hold a valid prior.
     #[error("{}: {cause}", path.display())]
     Prior {
@@ -28,6 +36,9 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// The job is too large for this machine.
+    #[error(transparent)]
+    Memory(#[from] NotEnoughMemory),
     /// The options contradict each other, or one is out of range.
     #[error("{0}")]
     Usage(String),

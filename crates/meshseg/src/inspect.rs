@@ -1,5 +1,5 @@
 use meshseg_ddcrp::check_poses;
-use meshseg_io::Loaded;
+use meshseg_io::{Loaded, check_suspects};
 use meshseg_mesh::Surface;
 use serde::Serialize;
 
@@ -38,6 +38,7 @@ pub fn inspect(input: &Loaded) -> Inspection {
     let (poses, mut warnings) = (&input.poses, input.warnings.clone());
     warnings
         .extend(check_poses(poses).err().map(|fault| format!("this cannot be segmented: {fault}")));
+    warnings.extend(check_suspects(input).err().map(|fault| fault.to_string()));
     let mut used = vec![poses.face_count() == 0; poses.vertex_count()];
     poses.polygons().corners().iter().for_each(|&vertex| used[vertex as usize] = true);
     let flat = poses
@@ -61,8 +62,8 @@ pub fn inspect(input: &Loaded) -> Inspection {
         subjects: poses.subjects().len(),
         bbox: [bounds.min.to_array(), bounds.max.to_array()],
         shells: Surface::with_shells_apart(poses).shells().part_count(),
-        objects: Vec::new(),
-        clips: Vec::new(),
+        objects: input.objects.clone(),
+        clips: input.clips.iter().filter_map(|clip| clip.name.clone()).collect(),
         warnings,
         frame_names: input.frame_names.clone(),
         references: poses.subjects().iter().map(|subject| subject.reference).collect(),

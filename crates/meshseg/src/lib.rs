@@ -23,6 +23,8 @@ mod error;
 mod evaluate;
 mod inspect;
 mod options;
+mod report;
+mod rigging;
 mod save;
 mod segment;
 mod summary;
@@ -36,7 +38,11 @@ pub use evaluate::{Evaluation, PartError, PoseError, evaluate};
 pub use inspect::{Inspection, inspect};
 pub use io::{Input, Loaded, load};
 pub use mesh::{Labeling, PoseSet, Symmetry};
+pub use meshseg_rig::{Influences, MOST_BONES, Rig, RigError};
 pub use options::{Options, SurfaceOptions, Weight, read_prior};
+pub use rigging::{
+    ExportOptions, RigOptions, RigSummary, Rigged, SavedRig, UpAxis, WorstFrame, rig,
+};
 pub use save::{SaveOptions, Saved, convert};
 pub use segment::{Segmentation, segment};
 pub use summary::{Agreement, ChainSummary, FORMAT_VERSION, PartSummary, Seconds, Summary};

@@ -18,6 +18,8 @@ const VERTEX_LABELS: &str = "vertex_labels.seg";
 const TRANSFORMS: &str = "transforms.npz";
 const PARTS: &str = "parts.ply";
 const SAMPLES: &str = "samples.npy";
+const REPORT: &str = "report.html";
+const PICTURE: &str = "parts.png";
 const SUMMARY: &str = "summary.json";
 
 /// The colour of vertices that no face uses.
@@ -30,6 +32,8 @@ pub struct SaveOptions {
     pub read_seconds: f64,
     /// A command that repeats the run, for the summary.
     pub command: Option<String>,
+    /// Leaves out `report.html` and `parts.png`.
+    pub no_report: bool,
 }
 
 impl SaveOptions {
@@ -37,7 +41,8 @@ impl SaveOptions {
     pub fn check(&self, input: &Loaded, folder: &Path) -> Result<(), Error> {
         let staged = Staged::new(&input.files);
         let names = [LABELS, VERTEX_LABELS, TRANSFORMS, PARTS, SAMPLES, SUMMARY];
-        Ok(names.iter().try_for_each(|name| staged.check(&folder.join(name)))?)
+        let shown: &[&str] = if self.no_report { &[] } else { &[REPORT, PICTURE] };
+        Ok(names.iter().chain(shown).try_for_each(|name| staged.check(&folder.join(name)))?)
     }
 }
 
@@ -62,6 +67,11 @@ fn holds_finished_result(folder: &Path) -> bool {
         && earlier_summary(folder).is_none_or(|summary| summary["interrupted"] != true)
 }
 
+fn holds_our_report(folder: &Path) -> bool {
+    let report = folder.join(REPORT);
+    report.is_file() && read_text(&report).is_ok_and(|text| meshseg_report::is_page(&text))
+}
+
 impl Segmentation {
     /// Writes the result into `folder`. An interrupted result never replaces a finished one: it
     /// then goes into the subfolder `interrupted`. `input` is what was segmented.
@@ -76,7 +86,43 @@ impl Segmentation {
         while self.is_interrupted() && holds_finished_result(&folder) {
             folder.push("interrupted");
         }
-        let (mut staged, mut files) = (Staged::new(&input.files), Vec::new());
+        let mut summary = Summary { command: options.command.clone(), ..self.summary(input) };
+        summary.seconds.read = options.read_seconds;
+
+        let mut staged = Staged::new(&input.files);
+        let (files, shown) = rayon::join(
+            || self.stage_result(input, &folder, &mut staged),
+            || (!options.no_report).then(|| self.report_and_picture(input, &summary)),
+        );
+        let mut files = files?;
+        if let Some((report, picture)) = shown {
+            staged.write(&folder.join(REPORT), |out| out.write_all(report.as_bytes()))?;
+            staged.write(&folder.join(PICTURE), |out| out.write_all(&picture))?;
+            files.extend([REPORT, PICTURE]);
+        } else if holds_our_report(&folder) {
+            // They show the result that is being replaced.
+            staged.remove(&folder.join(REPORT));
+            staged.remove(&folder.join(PICTURE));
+        }
+
+        summary.seconds.write = start.elapsed().as_secs_f64();
+        staged.write(&folder.join(SUMMARY), |out| {
+            serde_json::to_writer_pretty(&mut *out, &summary)?;
+            writeln!(out)
+        })?;
+        files.push(SUMMARY);
+        staged.commit()?;
+        Ok(Saved { folder, files, summary })
+    }
+
+    /// Stages the labels, the motions and the coloured mesh, and gives their files' names.
+    fn stage_result(
+        &self,
+        input: &Loaded,
+        folder: &Path,
+        staged: &mut Staged,
+    ) -> Result<Vec<&'static str>, Error> {
+        let mut files = Vec::new();
         let mut path = |name: &'static str| {
             files.push(name);
             folder.join(name)
@@ -100,22 +146,13 @@ impl Segmentation {
             staged.write(&path(SAMPLES), |out| {
                 write_npy(out, &[self.samples().len(), labels.len()], &samples)
             })?;
-        } else if earlier_summary(&folder)
+        } else if earlier_summary(folder)
             .is_some_and(|earlier| earlier["settings"]["samples"].as_u64() > Some(0))
         {
             // They belong to the result that is being replaced.
             staged.remove(&folder.join(SAMPLES));
         }
-
-        let mut summary = Summary { command: options.command.clone(), ..self.summary(input) };
-        summary.seconds.read = options.read_seconds;
-        summary.seconds.write = start.elapsed().as_secs_f64();
-        staged.write(&path(SUMMARY), |out| {
-            serde_json::to_writer_pretty(&mut *out, &summary)?;
-            writeln!(out)
-        })?;
-        staged.commit()?;
-        Ok(Saved { folder, files, summary })
+        Ok(files)
     }
 
     /// One array for each frame and part, end to end.
@@ -168,4 +205,28 @@ pub fn convert(input: &Loaded, file: &Path) -> Result<(), Error> {
     let mut staged = Staged::new(&input.files);
     staged.write(file, |out| write_pose_set(out, &input.poses))?;
     Ok(staged.commit()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, segment};
+
+    #[test]
+    fn no_report_removes_our_stale_report_and_no_other() {
+        let spec = meshseg_synth::FigureSpec { faces: 300, poses: 3, ..Default::default() };
+        let input = Loaded::from(spec.generate().poses);
+        let found = segment(&input.poses, &Options::default(), &()).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let shown = [REPORT, PICTURE].map(|name| folder.path().join(name));
+        let present_after = |no_report: bool| {
+            let options = SaveOptions { no_report, ..Default::default() };
+            found.save(&input, folder.path(), &options).unwrap();
+            shown.each_ref().map(|file| file.exists())
+        };
+        assert_eq!(present_after(false), [true; 2]);
+        assert_eq!(present_after(true), [false; 2]);
+        shown.iter().for_each(|file| std::fs::write(file, "the user's own").unwrap());
+        assert_eq!(present_after(true), [true; 2]);
+    }
 }

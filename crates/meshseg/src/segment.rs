@@ -1,13 +1,15 @@
 use std::time::Instant;
 
 use meshseg_ddcrp::{Monitor, Motions, Prior, Settings, Solution, check_poses, solve};
-use meshseg_mesh::{Labeling, Mirror, PoseSet, smooth_borders};
+use meshseg_io::check_memory;
+use meshseg_mesh::{Labeling, Mirror, PoseSet, Surface, smooth_borders};
+use serde::{Deserialize, Serialize};
 
 use crate::summary::part_summaries;
 use crate::{Error, Options, PartSummary};
 
 /// A mesh's parts and how each one moves.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Segmentation {
     /// Each face's part. Part 0 is the largest.
@@ -31,6 +33,53 @@ pub struct Segmentation {
     pub seconds: f64,
 }
 
+/// A mesh's parts, and what went into finding them.
+pub(crate) struct Parts {
+    pub surface: Surface,
+    pub labeling: Labeling,
+    prior: Prior,
+    mirror: Option<Mirror>,
+    solution: Option<Solution>,
+}
+
+impl Parts {
+    pub fn find(poses: &PoseSet, options: &Options, monitor: &dyn Monitor) -> Result<Self, Error> {
+        let start = Instant::now();
+        options.validate()?;
+        check_poses(poses)?;
+        check_memory(options.settings().memory(poses, options.prior.is_none()))?;
+        let surface = options.surface.surface(poses);
+        let prior = match &options.prior {
+            Some(parameters) => Prior::given(parameters, poses)?,
+            None => Prior::scaled(poses, &surface, options.noise)?,
+        };
+        tracing::info!(
+            shells = surface.shells().part_count(),
+            seconds = start.elapsed().as_secs_f64(),
+            "set the prior"
+        );
+
+        let mirror =
+            options.symmetry.map(|plane| Mirror::find(poses, &surface, plane)).transpose()?;
+        let settings = Settings { mirror, ..options.settings() };
+        let (labeling, solution) = match &options.labels {
+            Some(labels) => (Labeling::from_labels(&poses.face_labels(labels)?), None),
+            None => {
+                let solution = solve(poses, &surface, &prior, &settings, monitor)?;
+                (solution.labeling.clone(), Some(solution))
+            }
+        };
+        let labeling = smooth_borders(poses, surface.graph(), labeling, options.smooth);
+        tracing::info!(
+            parts = labeling.part_count(),
+            seconds = start.elapsed().as_secs_f64(),
+            "found the parts"
+        );
+
+        Ok(Self { surface, labeling, prior, mirror: settings.mirror, solution })
+    }
+}
+
 /// Finds the parts of a mesh, on the current rayon pool. `monitor` can watch and stop the work;
 /// pass `&()` for neither.
 pub fn segment(
@@ -39,39 +88,12 @@ pub fn segment(
     monitor: &dyn Monitor,
 ) -> Result<Segmentation, Error> {
     let start = Instant::now();
-    options.validate()?;
-    check_poses(poses)?;
-    let surface = options.surface.surface(poses);
-    let prior = match &options.prior {
-        Some(parameters) => Prior::given(parameters, poses)?,
-        None => Prior::scaled(poses, &surface, options.noise)?,
-    };
-    tracing::info!(
-        shells = surface.shells().part_count(),
-        seconds = start.elapsed().as_secs_f64(),
-        "set the prior"
-    );
-
-    let mirror = options.symmetry.map(|plane| Mirror::find(poses, &surface, plane)).transpose()?;
-    let settings = Settings { mirror, ..options.settings() };
-    let (labeling, solution) = match &options.labels {
-        Some(labels) => (Labeling::from_labels(&poses.face_labels(labels)?), None),
-        None => {
-            let solution = solve(poses, &surface, &prior, &settings, monitor)?;
-            (solution.labeling.clone(), Some(solution))
-        }
-    };
-    let labeling = smooth_borders(poses, surface.graph(), labeling, options.smooth);
-    tracing::info!(
-        parts = labeling.part_count(),
-        seconds = start.elapsed().as_secs_f64(),
-        "found the parts"
-    );
-
+    let Parts { surface, prior, mirror, labeling, solution } =
+        Parts::find(poses, options, monitor)?;
     let motions = Motions::new(poses, &prior, &labeling, surface.weights())?;
     let (vertex_labels, parts) = rayon::join(
         || surface.vertex_labels(poses, &labeling),
-        || part_summaries(&surface, &labeling, motions.face_error(), settings.mirror.as_ref()),
+        || part_summaries(&surface, &labeling, motions.face_error(), mirror.as_ref()),
     );
     let face_confidence = match &solution {
         Some(solution) => solution.face_confidence(&labeling),

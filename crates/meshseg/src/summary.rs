@@ -4,7 +4,7 @@ use meshseg_ddcrp::{Shortcuts, TracePoint};
 use meshseg_io::Loaded;
 use meshseg_mesh::{Labeling, Mirror, Surface};
 use petgraph::graph::NodeIndex;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::colours::part_colours;
 use crate::{Options, Segmentation};
@@ -13,7 +13,7 @@ use crate::{Options, Segmentation};
 pub const FORMAT_VERSION: u32 = 1;
 
 /// One part at a glance.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PartSummary {
     /// Its number.

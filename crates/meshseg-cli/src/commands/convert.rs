@@ -8,6 +8,9 @@ use crate::interrupt;
 use crate::show::{Output, counted};
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  meshseg convert 'scans/*.ply' -o poses.npz
+  meshseg convert Fox.glb --clip Run --fps 60 -o run.npz")]
 pub struct Convert {
     /// The file to write
     #[arg(short, long, value_name = "FILE.npz", value_parser = super::file_ending_in("npz"))]

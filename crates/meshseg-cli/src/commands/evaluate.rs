@@ -12,6 +12,9 @@ use crate::surface::SurfaceArgs;
 const MOST_ROWS: usize = 30;
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  meshseg evaluate poses/ --labels out/labels.seg
+  meshseg evaluate poses/ --frames 3::3 --labels other_tool.txt --json")]
 pub struct Evaluate {
     /// The labels to score, from any tool: one whole number for each face or for each vertex
     #[arg(long, value_name = "FILE")]

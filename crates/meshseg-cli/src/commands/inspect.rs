@@ -6,6 +6,9 @@ use crate::input::InputArgs;
 use crate::show::{Output, abridged, counted, fields};
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  meshseg inspect poses/
+  meshseg inspect scene.abc --json")]
 pub struct Inspect {
     #[command(flatten)]
     input: InputArgs,
@@ -13,7 +16,10 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(&self, output: &Output) -> anyhow::Result<u8> {
-        let found = meshseg::inspect(&self.input.load(&[])?.0);
+        // What is only suspected becomes a warning.
+        let mut input = self.input.clone();
+        input.trust_input = true;
+        let found = meshseg::inspect(&input.load(&[])?.0);
         output.result(&found, || describe(&found))?;
         Ok(0)
     }

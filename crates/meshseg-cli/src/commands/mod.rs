@@ -3,10 +3,11 @@
 mod convert;
 mod evaluate;
 mod inspect;
+mod rig;
 mod segment;
 
-use clap::Subcommand;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Subcommand};
 
 use crate::show::Output;
 
@@ -16,10 +17,17 @@ pub enum Command {
     Segment(segment::Segment),
     /// Score any labels by how well they predict these poses
     Evaluate(evaluate::Evaluate),
+    /// Turn the parts into a skeleton, skin weights and animation
+    Rig(rig::Rig),
     /// Show what was read, and anything wrong with it
     Inspect(inspect::Inspect),
     /// Write the frames, exactly as read, to one .npz file
     Convert(convert::Convert),
+    /// Print a script that completes this command in your shell
+    #[command(after_help = "Examples:
+  meshseg completions bash > ~/.local/share/bash-completion/completions/meshseg
+  meshseg completions fish > ~/.config/fish/completions/meshseg.fish")]
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
@@ -28,6 +36,15 @@ impl Command {
         match self {
             Self::Segment(command) => command.run(output),
             Self::Evaluate(command) => command.run(output),
+            Self::Rig(command) => command.run(output),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut crate::Cli::command(), "meshseg", &mut script);
+                let script = String::from_utf8(script)?;
+                output
+                    .result(&serde_json::json!({ "script": script }), || script.clone())
+                    .map(|()| 0)
+            }
             Self::Inspect(command) => command.run(output),
             Self::Convert(command) => command.run(output),
         }

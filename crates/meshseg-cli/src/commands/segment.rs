@@ -7,11 +7,16 @@ use meshseg::{Options, SaveOptions, Saved, Summary};
 use super::choice;
 use crate::input::InputArgs;
 use crate::progress::Bar;
-use crate::show::{Output, abridged, counted, fields};
+use crate::show::{Output, abridged, counted, fields, timing};
 use crate::surface::SurfaceArgs;
 use crate::{INTERRUPTED, interrupt};
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  meshseg segment poses/ -o out
+  meshseg segment Fox.glb --clip Walk --parts 12 --symmetry auto -o out
+  meshseg segment cache.pc2 --reference rest.obj --frames ::4 -o out
+  meshseg segment --subject anna/ --subject ben/ -o out")]
 pub struct Segment {
     /// The folder to write into
     #[arg(short, long, value_name = "DIR")]
@@ -33,6 +38,9 @@ pub struct Segment {
     smooth: usize,
     #[command(flatten)]
     surface: SurfaceArgs,
+    /// Do not write report.html and parts.png
+    #[arg(long)]
+    no_report: bool,
     /// Use this prior: n0, S0, M, K and alpha, for the coordinates as they are in the input
     #[arg(long, value_name = "FILE.json", help_heading = "Sampling")]
     prior: Option<PathBuf>,
@@ -89,12 +97,20 @@ impl Segment {
         let options = self.options()?;
         let (input, read_seconds) = self.input.load(&[&self.prior, &self.labels])?;
         output.warnings(&input.warnings);
-        let saving = SaveOptions { read_seconds, command: output.command.clone() };
+        let saving = SaveOptions {
+            read_seconds,
+            command: output.command.clone(),
+            no_report: self.no_report,
+        };
         saving.check(&input, &self.output)?;
 
         interrupt::defer();
-        let found = meshseg::segment(&input.poses, &options, &Bar::new(options.chains, output))
-            .map_err(|fault| self.input.blame(fault, self.labels.as_deref()))?;
+        let found = meshseg::segment(
+            &input.poses,
+            &options,
+            &Bar::new("Finding parts", options.chains, output),
+        )
+        .map_err(|fault| self.input.blame(fault, self.labels.as_deref()))?;
         let saved = found.save(&input, &self.output, &saving)?;
         output.result(&saved.summary, || describe(&saved))?;
         Ok(if found.is_interrupted() { INTERRUPTED } else { 0 })
@@ -123,13 +139,7 @@ fn describe(Saved { folder, files, summary, .. }: &Saved) -> String {
             },
         ),
         ("log-likelihood", format!("{:.1}", HumanFloatCount(summary.log_likelihood))),
-        (
-            "time",
-            format!(
-                "{:.2} s to read, {:.2} s to solve, {:.2} s to write",
-                seconds.read, seconds.solve, seconds.write
-            ),
-        ),
+        ("time", timing(seconds)),
         ("written to", format!("{}: {}", folder.display(), files.join(", "))),
     ];
     format!(

@@ -2,18 +2,31 @@
 
 mod borders;
 mod partition;
-mod patches;
 mod regroup;
 mod unfold;
 
 use meshseg_mesh::{FaceGraph, Labeling, Surface};
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 use crate::Evidence;
 use partition::{Objective, Partition, Region};
-use patches::grow_patches;
 use regroup::Regrouper;
 pub(crate) use unfold::Fold;
+
+/// Patches of about the given sizes, laid out differently on each call.
+fn grow_patches(
+    graph: &FaceGraph,
+    size_at: impl Fn(u32) -> f64,
+    alike: impl Fn(u32, u32) -> bool,
+    rng: &mut impl Rng,
+) -> (Vec<u32>, usize) {
+    let start = rng.random_range(0..graph.len() as u32);
+    graph.patches(
+        start,
+        |site| (size_at(site) * rng.random_range(0.9..1.3)).round() as usize,
+        alike,
+    )
+}
 
 /// One stage of the search.
 struct Level {

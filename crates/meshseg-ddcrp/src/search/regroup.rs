@@ -4,8 +4,8 @@ use meshseg_mesh::Labeling;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, RngExt};
 
+use super::grow_patches;
 use super::partition::{Objective, Partition, Region};
-use super::patches::grow_patches;
 
 /// The rounds that borders get to settle after a change.
 const SETTLING: usize = 6;

@@ -28,7 +28,7 @@ impl Selection {
 
 /// How a surface is shaded in its first frame. Values are given for each corner, in the order of
 /// [`Polygons::corners`].
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Shading {
     /// Texture coordinates, with v upwards as in OBJ. Corners that have none get zeros.
     pub uvs: Option<Vec<[f32; 2]>>,

@@ -8,7 +8,7 @@ use super::plan::{Moment, Slot};
 use crate::formats::{Outline, Timing};
 
 /// Frames that play one after another.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Clip {
     /// The animation's name; none for a plain sequence.
     pub name: Option<String>,

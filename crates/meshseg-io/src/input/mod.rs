@@ -46,7 +46,7 @@ pub struct Input {
 }
 
 /// What was read.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Loaded {
     /// The frames, with the polygons of the first file that has any.
     pub poses: PoseSet,
@@ -65,6 +65,7 @@ pub struct Loaded {
     /// Anything odd that did not prevent reading.
     pub warnings: Vec<String>,
     /// For [`check_suspects`].
+    #[serde(skip)]
     pub evidence: Evidence,
 }
 

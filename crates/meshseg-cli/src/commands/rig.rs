@@ -1,0 +1,124 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use meshseg::{ExportOptions, RigOptions, SaveOptions, SavedRig, Symmetry, UpAxis};
+
+use super::{choice, file_ending_in};
+use crate::input::InputArgs;
+use crate::interrupt;
+use crate::progress::Bar;
+use crate::show::{Output, abridged, counted, fields, timing};
+use crate::surface::SurfaceArgs;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  meshseg rig cache.abc -o figure.glb
+  meshseg rig cache.pc2 --reference rest.obj --bones 24 --rotation-only -o figure.glb
+  meshseg rig scans/ --up z --scale 0.01 -o figure.glb")]
+pub struct Rig {
+    /// The file to write; FILE.rig.npz and FILE.rig.html go beside it
+    #[arg(short, long, value_name = "FILE.glb", value_parser = file_ending_in("glb"))]
+    output: PathBuf,
+    /// Exactly K bones [default: as many as the inferred parts]
+    #[arg(long, value_name = "K", conflicts_with_all = ["labels", "noise"])]
+    bones: Option<usize>,
+    /// Let only the root translate; every other bone turns about its joint
+    #[arg(long)]
+    rotation_only: bool,
+    /// With several subjects, the one to rig, counted from 0
+    #[arg(long, value_name = "N")]
+    pick_subject: Option<usize>,
+    /// Multiply all lengths by X: 0.01 turns centimetres into glTF's metres
+    #[arg(long, value_name = "X", default_value_t = 1.0)]
+    scale: f64,
+    /// The axis that points up in the input; the file always has Y up
+    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice::<UpAxis>(&["x", "y", "z"]))]
+    up: UpAxis,
+    /// Do not write the report page
+    #[arg(long)]
+    no_report: bool,
+    /// Start the bones from these parts, one label for each face or vertex
+    #[arg(long, value_name = "FILE", help_heading = "Parts")]
+    labels: Option<PathBuf>,
+    /// As for segment: larger gives fewer bones
+    #[arg(long, value_name = "X", default_value_t = RigOptions::default().noise, help_heading = "Parts")]
+    noise: f64,
+    /// Start the bones from mirrored parts
+    #[arg(long, value_name = "AXIS", value_parser = choice::<Symmetry>(&["x", "y", "z", "auto"]), help_heading = "Parts")]
+    symmetry: Option<Symmetry>,
+    /// The same seed gives the same result
+    #[arg(long, value_name = "N", default_value_t = RigOptions::default().seed, help_heading = "Parts")]
+    seed: u64,
+    #[command(flatten, next_help_heading = "Parts")]
+    surface: SurfaceArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Rig {
+    pub fn run(&self, output: &Output) -> anyhow::Result<u8> {
+        let &Self {
+            bones,
+            rotation_only,
+            pick_subject,
+            scale,
+            up,
+            no_report,
+            noise,
+            symmetry,
+            seed,
+            ..
+        } = self;
+        let labels = self.labels.as_deref().map(meshseg::io::read_labels).transpose()?;
+        let options = RigOptions {
+            bones,
+            rotation_only,
+            labels,
+            pick_subject,
+            noise,
+            symmetry,
+            surface: self.surface.options(),
+            seed,
+        };
+        options.validate()?;
+        let (input, read_seconds) = self.input.load(&[&self.labels])?;
+        output.warnings(&input.warnings);
+        let export = ExportOptions { scale, up };
+        export.check(&input, &self.output)?;
+
+        let rigged = meshseg::rig(&input.poses, &options, &Bar::new("Rigging", 1, output))
+            .map_err(|fault| self.input.blame(fault, self.labels.as_deref()))?;
+        interrupt::defer();
+        let saving = SaveOptions { read_seconds, command: output.command.clone(), no_report };
+        let saved = rigged.save(&input, &self.output, &export, &saving)?;
+        output.result(&saved.summary, || describe(&saved))?;
+        Ok(0)
+    }
+}
+
+fn describe(SavedRig { files, summary, .. }: &SavedRig) -> String {
+    let (worst, files) =
+        (&summary.worst_frame, Vec::from_iter(files.iter().map(|file| file.to_string_lossy())));
+    let rows = [
+        (
+            "error",
+            format!(
+                "{:.3}% of the model's size (RMS); no vertex is off by more than {:.2}%",
+                summary.rms_error, summary.max_error
+            ),
+        ),
+        (
+            "worst frame",
+            format!("{} (frame {}), at {:.3}%", worst.name, worst.frame, worst.rms_error),
+        ),
+        ("animations", abridged(&summary.clips, 16)),
+        ("time", timing(&summary.seconds)),
+        ("written to", files.join(", ")),
+    ];
+    format!(
+        "Rigged {} with {}\n{}",
+        counted(summary.frames, "frame"),
+        counted(summary.bones, "bone"),
+        fields(&rows)
+    )
+}

@@ -1,0 +1,264 @@
+//! Writing a rig. Its files appear together, when all are complete, and never over an input.
+
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use glam::{DMat3, DVec3};
+use meshseg_io::{
+    Animation, Clip, Loaded, NpzWriter, Shading, SkinnedMesh, Staged, check_memory, write_glb,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{RigOptions, Rigged};
+use crate::{Error, FORMAT_VERSION, SaveOptions, Seconds};
+
+/// The rate of a sequence that has no times: Blender's default, so that key i falls on frame i.
+const PLAIN_FPS: f64 = 24.0;
+
+/// The axis that points up in the input.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "they are the axes")]
+pub enum UpAxis {
+    X,
+    /// As in glTF, so nothing turns.
+    #[default]
+    Y,
+    Z,
+}
+
+/// How the input's coordinates become glTF's: metres, with Y up.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ExportOptions {
+    /// Multiplies all lengths: 0.01 for an input in centimetres.
+    pub scale: f64,
+    /// The input's up axis.
+    pub up: UpAxis,
+}
+
+impl Default for ExportOptions {
+    fn default() -> Self {
+        Self { scale: 1.0, up: UpAxis::Y }
+    }
+}
+
+impl ExportOptions {
+    /// Checks, ahead of any long work, that these options are sound and a rig can go to `file`.
+    pub fn check(&self, input: &Loaded, file: &Path) -> Result<(), Error> {
+        if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb")) {
+            return Err(Error::Usage(format!("{}: the name must end in .glb", file.display())));
+        }
+        if !(self.scale > 0.0 && self.scale.is_finite()) {
+            return Err(Error::Usage(format!(
+                "the scale is {}, but it must be above 0",
+                self.scale
+            )));
+        }
+        Ok(paths(file).iter().try_for_each(|path| Staged::new(&input.files).check(path))?)
+    }
+
+    fn upright(&self) -> DMat3 {
+        match self.up {
+            UpAxis::X => DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z),
+            UpAxis::Y => DMat3::IDENTITY,
+            UpAxis::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+        }
+    }
+}
+
+/// The `.glb`, and the arrays and the page that go beside it.
+fn paths(file: &Path) -> [PathBuf; 3] {
+    [file.into(), file.with_extension("rig.npz"), file.with_extension("rig.html")]
+}
+
+/// The frame that a rig fits worst.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct WorstFrame {
+    /// Its number in the input.
+    pub frame: usize,
+    /// Where it came from.
+    pub name: String,
+    /// Its error.
+    pub rms_error: f64,
+}
+
+/// A rig in figures. Errors are percentages of the reference's diagonal.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual describes them, as the fields of `rig --json`")]
+pub struct RigSummary {
+    pub format_version: u32,
+    pub bones: usize,
+    pub vertices: usize,
+    pub frames: usize,
+    pub subject: usize,
+    pub rms_error: f64,
+    pub max_error: f64,
+    pub worst_frame: WorstFrame,
+    pub frame_errors: Vec<f64>,
+    pub parents: Vec<i32>,
+    pub clips: Vec<String>,
+    pub seconds: Seconds,
+    pub command: Option<String>,
+    pub settings: RigOptions,
+    pub warnings: Vec<String>,
+}
+
+/// What [`Rigged::save`] wrote.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct SavedRig {
+    /// The files.
+    pub files: Vec<PathBuf>,
+    /// The rig in figures.
+    pub summary: RigSummary,
+}
+
+/// A clip's times, if it has any that a player can follow.
+fn key_times(clip: &Clip, places: &[usize]) -> Vec<f64> {
+    let Some(times) = &clip.times else {
+        return Vec::from_iter((0..places.len()).map(|key| key as f64 / PLAIN_FPS));
+    };
+    let times: Vec<f64> = places.iter().map(|&place| times[place]).collect();
+    // Frames taken backwards keep their spacing.
+    let later = |last: &mut (f64, f64), &time: &f64| {
+        *last = (last.0 + (time - last.1).abs(), time);
+        Some(last.0)
+    };
+    let start = if times.is_sorted() { times[0].max(0.0) } else { 0.0 };
+    times.iter().scan((start, times[0]), later).collect()
+}
+
+impl Rigged {
+    /// The input's clips, as far as they are this subject's.
+    pub(crate) fn animations<'a>(&'a self, input: &'a Loaded) -> Vec<Animation<'a>> {
+        let key = |frame: &usize| {
+            self.rig.frames.binary_search(frame).ok().map(|key| &self.rig.transforms[key][..])
+        };
+        let animation = |clip: &'a Clip| {
+            let keys = clip
+                .frames
+                .iter()
+                .enumerate()
+                .filter_map(|(place, frame)| Some((place, key(frame)?)));
+            let (places, keys): (Vec<usize>, Vec<_>) = keys.unzip();
+            let name = clip.name.as_deref().unwrap_or("sequence");
+            (!keys.is_empty()).then(|| Animation { name, times: key_times(clip, &places), keys })
+        };
+        input.clips.iter().filter_map(animation).collect()
+    }
+
+    /// Each bone's parent, or -1.
+    pub fn parents(&self) -> Vec<i32> {
+        self.rig.parents.iter().map(|parent| parent.map_or(-1, |bone| bone as i32)).collect()
+    }
+
+    /// Every bone's weight at each vertex, end to end.
+    pub fn dense_weights(&self) -> Result<Vec<f32>, Error> {
+        let bones = self.rig.parents.len();
+        check_memory((4 * bones * self.rig.influences.len()) as u64)?;
+        let mut weights = vec![0.0; bones * self.rig.influences.len()];
+        for (row, influences) in weights.chunks_mut(bones).zip(&self.rig.influences) {
+            influences.iter().for_each(|(bone, weight)| row[bone] = weight as f32);
+        }
+        Ok(weights)
+    }
+
+    /// Each bone's motion in each frame as three rows of four, end to end.
+    pub fn transform_rows(&self) -> Vec<f64> {
+        let maps = self.rig.transforms.iter().flatten().map(|map| map.to_cols_array_2d());
+        maps.flat_map(|columns| (0..12).map(move |k| columns[k % 4][k / 4])).collect()
+    }
+
+    /// The rig in figures. `input` is what was rigged.
+    pub fn summary(&self, input: &Loaded) -> RigSummary {
+        let (rig, worst) = (&self.rig, self.rig.worst_frame());
+        let (frame, rms_error) = (rig.frames[worst], rig.frame_errors[worst]);
+        RigSummary {
+            format_version: FORMAT_VERSION,
+            bones: rig.parents.len(),
+            vertices: rig.influences.len(),
+            frames: rig.frames.len(),
+            subject: self.subject,
+            rms_error: rig.rms_error,
+            max_error: rig.max_error,
+            worst_frame: WorstFrame { frame, name: input.frame_names[frame].clone(), rms_error },
+            frame_errors: rig.frame_errors.clone(),
+            parents: self.parents(),
+            clips: self.animations(input).iter().map(|animation| animation.name.into()).collect(),
+            seconds: Seconds { solve: self.seconds, ..Seconds::default() },
+            command: None,
+            settings: RigOptions { labels: None, ..self.options.clone() },
+            warnings: input.warnings.clone(),
+        }
+    }
+
+    /// Writes the rig as binary glTF to `file`, with `.rig.npz` and `.rig.html` beside it. `input`
+    /// is what was rigged.
+    pub fn save(
+        &self,
+        input: &Loaded,
+        file: &Path,
+        export: &ExportOptions,
+        options: &SaveOptions,
+    ) -> Result<SavedRig, Error> {
+        let start = Instant::now();
+        export.check(input, file)?;
+        let ([glb, arrays, _page], mut staged) = (paths(file), Staged::new(&input.files));
+        staged.write(&glb, |out| self.write_glb(out, input, export))?;
+        let weights = self.dense_weights()?;
+        staged.write(&arrays, |out| self.write_arrays(out, &weights))?;
+        let files = vec![glb, arrays];
+
+        let mut summary = RigSummary { command: options.command.clone(), ..self.summary(input) };
+        summary.seconds.read = options.read_seconds;
+        staged.commit()?;
+        summary.seconds.write = start.elapsed().as_secs_f64();
+        Ok(SavedRig { files, summary })
+    }
+
+    fn write_glb(&self, out: impl Write, input: &Loaded, export: &ExportOptions) -> io::Result<()> {
+        // The normals that were read are those of the first subject.
+        let others =
+            (self.subject > 0).then(|| Shading { uvs: input.shading.uvs.clone(), normals: None });
+        let mesh = SkinnedMesh {
+            rest: input.poses.reference(self.subject),
+            polygons: input.poses.polygons(),
+            shading: others.as_ref().unwrap_or(&input.shading),
+            influences: self
+                .rig
+                .influences
+                .iter()
+                .map(|vertex| (vertex.bones, vertex.weights))
+                .collect(),
+            parents: &self.rig.parents,
+            pivots: &self.rig.pivots,
+            joints_translate: !self.options.rotation_only,
+            animations: self.animations(input),
+            upright: export.upright(),
+            scale: export.scale,
+        };
+        write_glb(out, &mesh)
+    }
+
+    fn write_arrays(&self, out: impl Write + Seek, weights: &[f32]) -> io::Result<()> {
+        let (bones, frames) = (self.rig.parents.len(), self.rig.frames.len());
+        let mut npz = NpzWriter::new(out);
+        npz.add("weights", &[self.rig.influences.len(), bones], weights)?;
+        npz.add("parents", &[bones], &self.parents())?;
+        npz.add(
+            "pivots",
+            &[bones, 3],
+            &Vec::from_iter(self.rig.pivots.iter().flat_map(DVec3::to_array)),
+        )?;
+        npz.add("transforms", &[frames, bones, 3, 4], &self.transform_rows())?;
+        npz.add(
+            "frames",
+            &[frames],
+            &Vec::from_iter(self.rig.frames.iter().map(|&frame| frame as i32)),
+        )?;
+        npz.finish()
+    }
+}
