@@ -45,6 +45,8 @@ pub struct Settings {
     pub chains: usize,
     /// The same seed gives the same result, whatever the number of threads.
     pub seed: u64,
+    /// Multiplies the length of the search.
+    pub effort: f64,
     /// Makes the parts mirror-symmetric.
     pub mirror: Option<Mirror>,
 }
@@ -58,6 +60,7 @@ impl Default for Settings {
             samples: 0,
             chains: 2,
             seed: 0,
+            effort: 1.0,
             mirror: None,
         }
     }
@@ -79,6 +82,8 @@ impl Settings {
         let (sweeps, chains, samples) = (self.sweeps_per_chain(), self.chains, self.samples);
         let fault = if self.parts == Some(0) {
             "the number of parts must be at least 1".into()
+        } else if !(self.effort > 0.0 && self.effort <= 1000.0) {
+            format!("the effort is {}, but it must be above 0 and at most 1000", self.effort)
         } else if !(1..=256).contains(&chains) {
             format!("there can be 1 to 256 chains, not {chains}")
         } else if self.method == Method::Gibbs && self.parts.is_some() {
@@ -224,8 +229,13 @@ pub fn solve(
 
     let run_chains =
         |surface: &Surface, evidence: &[Evidence], count: Option<usize>| -> Vec<Chain> {
-            let search =
-                Search { evidence: &evidence[0], surface, count, coarse: prior.noise_is_known };
+            let search = Search {
+                evidence: &evidence[0],
+                surface,
+                count,
+                coarse: prior.noise_is_known,
+                effort: settings.effort,
+            };
             let plan = Plan {
                 surface,
                 search: searching.then_some(search),

@@ -52,17 +52,25 @@ impl<const N: usize> Ldl<N> {
         if product.is_normal() { product.ln() } else { self.pivots.iter().map(|d| d.ln()).sum() }
     }
 
+    #[inline(always)]
     fn forward(&self, mut b: [f64; N]) -> [f64; N] {
-        (1..N).for_each(|i| b[i] -= (0..i).map(|j| self.lower[i][j] * b[j]).sum::<f64>());
+        for i in 1..N {
+            for j in 0..i {
+                b[i] -= self.lower[i][j] * b[j];
+            }
+        }
         b
     }
 
     /// The x for which the matrix times x is `b`.
+    #[inline(always)]
     pub fn solve(&self, b: [f64; N]) -> [f64; N] {
         let mut x = self.forward(b);
         for i in (0..N).rev() {
-            let known: f64 = (i + 1..N).map(|j| self.lower[j][i] * x[j]).sum();
-            x[i] = x[i] * self.inverse_pivots[i] - known;
+            x[i] *= self.inverse_pivots[i];
+            for j in i + 1..N {
+                x[i] -= self.lower[j][i] * x[j];
+            }
         }
         x
     }

@@ -12,8 +12,8 @@ use crate::skeleton::Skeleton;
 use crate::{Influences, Rig, RigError, RigSettings};
 
 /// Turns of weights and bones at the coarsest level, and at each finer one.
-const ROUNDS: usize = 80;
-const FINE_ROUNDS: usize = 10;
+const ROUNDS: usize = 64;
+const FINE_ROUNDS: usize = 7;
 /// The most poses that weights are learnt from.
 const MOST_POSES: usize = 64;
 /// The most numbers that the vertices' tracks may hold at once.

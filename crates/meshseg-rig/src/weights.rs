@@ -9,9 +9,9 @@ use glam::{DAffine3, DVec3};
 use meshseg_linalg::{Ldl, Matrix, diagonal};
 use rayon::prelude::*;
 
-use crate::Influences;
 use crate::homes::Homes;
 use crate::levels::{Level, Tracks};
+use crate::{Influences, MOST_BONES};
 
 /// The most bones that a node weighs up in one step.
 const MOST_CANDIDATES: usize = 14;
@@ -73,7 +73,8 @@ impl Motion {
     }
 }
 
-/// Up to four candidates, by their places in a node's list, with their weights.
+/// Up to four candidates, by their places in a node's list, with their weights. Spare places
+/// have weight 0, so sums need no branch on the count.
 #[derive(Clone, Copy)]
 struct Mix {
     count: usize,
@@ -82,16 +83,22 @@ struct Mix {
 }
 
 /// A node's cost as a quadratic form on the candidates' weights, filled in as needed.
-type Form = Matrix<MOST_CANDIDATES, MOST_CANDIDATES>;
+type Form = Matrix<ROOM, ROOM>;
+/// A power of two, so that indices are checked by a mask.
+const ROOM: usize = MOST_CANDIDATES.next_power_of_two();
 
 impl Mix {
     /// Half the derivative of the cost towards one candidate.
+    #[inline(always)]
     fn slope(&self, form: &Form, place: usize) -> f64 {
-        (0..self.count).map(|i| self.weights[i] * form[self.places[i]][place]).sum()
+        let term = |i: usize| self.weights[i] * form[self.places[i] % ROOM][place % ROOM];
+        (term(0) + term(1)) + (term(2) + term(3))
     }
 
+    #[inline(always)]
     fn cost(&self, form: &Form) -> f64 {
-        (0..self.count).map(|i| self.weights[i] * self.slope(form, self.places[i])).sum()
+        let term = |i: usize| self.weights[i] * self.slope(form, self.places[i]);
+        (term(0) + term(1)) + (term(2) + term(3))
     }
 
     /// The best weights on these candidates, less any that go negative.
@@ -117,7 +124,7 @@ impl Mix {
             self.places.copy_within(weakest + 1.., weakest);
             self.count -= 1;
         }
-        self.weights[0] = 1.0;
+        self.weights = [1.0, 0.0, 0.0, 0.0];
         self
     }
 }
@@ -139,7 +146,7 @@ impl WeightsStep<'_> {
     /// `poses` holds the bones' maps, which need not be rigid, for each pose of the tracks.
     pub fn run(&self, poses: &[Vec<DAffine3>], old: &[Influences]) -> Vec<Influences> {
         let motion = Motion::new(poses, self.tracks);
-        let start = || [[0.0; MOST_CANDIDATES]; MOST_CANDIDATES];
+        let start = || [[0.0; ROOM]; ROOM];
         (0..old.len())
             .into_par_iter()
             .with_min_len(128)
@@ -155,13 +162,15 @@ impl WeightsStep<'_> {
         form: &mut Form,
     ) -> Influences {
         // The candidates are the node's own bones, its part's, its neighbours', then others nearby.
-        let (mut bones, mut around, mut count) =
-            ([usize::MAX; MOST_CANDIDATES], [0.0; MOST_CANDIDATES], 0);
+        let (mut bones, mut around, mut count) = ([0; MOST_CANDIDATES], [0.0; MOST_CANDIDATES], 0);
+        let mut places = [u8::MAX; MOST_BONES];
         let mut offer = |bone: usize, weight: f64| {
-            let place = bones[..count].iter().position(|&other| other == bone).unwrap_or(count);
-            if place < MOST_CANDIDATES {
-                (bones[place], count) = (bone, count.max(place + 1));
-                around[place] += weight;
+            if places[bone] == u8::MAX && count < MOST_CANDIDATES {
+                (places[bone], bones[count]) = (count as u8, bone);
+                count += 1;
+            }
+            if let Some(total) = around.get_mut(usize::from(places[bone])) {
+                *total += weight;
             }
         };
         let (neighbours, home) =
@@ -185,11 +194,8 @@ impl WeightsStep<'_> {
         let fill_row = |form: &mut Form, a: usize, places: std::ops::Range<usize>| {
             for b in places {
                 let separation = &motion.separations[bones[a] * motion.fits.len() + bones[b]];
-                let apart: f64 = separation
-                    .iter()
-                    .zip(&x)
-                    .map(|(coefficient, product)| coefficient * product)
-                    .sum();
+                let term = |k: usize| separation[k] * x[k] + separation[k + 5] * x[k + 5];
+                let apart = (term(0) + term(1)) + (term(2) + term(3)) + term(4);
                 form[a][b] = own[a] + own[b] + if a == b { stiffness } else { -mass * apart / 2.0 };
                 form[b][a] = form[a][b];
             }

@@ -93,7 +93,7 @@ impl Default for Options {
 impl Options {
     pub(crate) fn settings(&self) -> Settings {
         let &Self { parts, sampler, sweeps, samples, chains, seed, .. } = self;
-        Settings { method: sampler, parts, sweeps, samples, chains, seed, mirror: None }
+        Settings { method: sampler, parts, sweeps, samples, chains, seed, ..Settings::default() }
     }
 
     /// Checks that the options make sense together, without looking at any data.

@@ -43,7 +43,13 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
-    pub fn find(poses: &PoseSet, options: &Options, monitor: &dyn Monitor) -> Result<Self, Error> {
+    /// `effort` multiplies the length of the search.
+    pub fn find(
+        poses: &PoseSet,
+        options: &Options,
+        effort: f64,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
         let start = Instant::now();
         options.validate()?;
         check_poses(poses)?;
@@ -61,7 +67,7 @@ impl Parts {
 
         let mirror =
             options.symmetry.map(|plane| Mirror::find(poses, &surface, plane)).transpose()?;
-        let settings = Settings { mirror, ..options.settings() };
+        let settings = Settings { mirror, effort, ..options.settings() };
         let (labeling, solution) = match &options.labels {
             Some(labels) => (Labeling::from_labels(&poses.face_labels(labels)?), None),
             None => {
@@ -89,7 +95,7 @@ pub fn segment(
 ) -> Result<Segmentation, Error> {
     let start = Instant::now();
     let Parts { surface, prior, mirror, labeling, solution } =
-        Parts::find(poses, options, monitor)?;
+        Parts::find(poses, options, 1.0, monitor)?;
     let motions = Motions::new(poses, &prior, &labeling, surface.weights())?;
     let (vertex_labels, parts) = rayon::join(
         || surface.vertex_labels(poses, &labeling),

@@ -53,6 +53,8 @@ pub(crate) struct Search<'a> {
     pub count: Option<usize>,
     /// Whether patches may stand in for faces, as they can when the noise is known.
     pub coarse: bool,
+    /// Multiplies the number of rounds.
+    pub effort: f64,
 }
 
 /// What a search found.
@@ -133,7 +135,8 @@ impl Search<'_> {
         for (number, level) in levels.iter().enumerate() {
             let count = self.count.unwrap_or(if number == 0 { 1 } else { parts.parts.len() });
             let wanted = level.patches.max(level.patches_per_part * count);
-            let stage = Stage { number, stages: levels.len(), rounds: level.rounds, count };
+            let stage =
+                Stage { number, stages: levels.len(), rounds: level.rounds * self.effort, count };
             let patches = (wanted < sites.len() * 2 / 3).then(|| self.patches(&parts, wanted, rng));
             let labels = match patches.filter(|&(_, patches)| patches >= count) {
                 None => stage.solve(faces, &parts.labels, rng, listener),

@@ -27,7 +27,7 @@ impl<'a> Fold<'a> {
         let pairs: Vec<(u32, u32)> =
             mirror.half().iter().map(|&face| (face, mirror.images()[face as usize])).collect();
         Self {
-            whole: Search { evidence: &evidence[0], surface, count, coarse: true },
+            whole: Search { evidence: &evidence[0], surface, count, coarse: true, effort: 1.0 },
             mirror,
             half: surface.subset(mirror.half()),
             evidence: evidence.iter().map(|evidence| evidence.paired(&pairs)).collect(),

@@ -16,6 +16,9 @@ pub use save::{ExportOptions, RigSummary, SavedRig, UpAxis, WorstFrame};
 /// The share of the progress that finding the parts stands for.
 const PARTS_SHARE: f64 = 0.4;
 
+/// Bones move the parts' borders anyway, so at a given count a short search will do.
+const PARTS_EFFORT: f64 = 0.35;
+
 /// How [`rig`] works. Start from `RigOptions::default()`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -130,14 +133,13 @@ pub fn rig(poses: &PoseSet, options: &RigOptions, monitor: &dyn Monitor) -> Resu
     if subject >= subjects {
         return Err(RigError::NoSuchSubject { subject, subjects }.into());
     }
-    let find = |count| Parts::find(poses, &options.for_parts(count), &FirstStretch(monitor));
-    let mut parts = find(options.bones)?;
+    let find = |options: Options| {
+        let effort = if options.parts.is_some() { PARTS_EFFORT } else { 1.0 };
+        Parts::find(poses, &options, effort, &FirstStretch(monitor))
+    };
+    let mut parts = find(options.for_parts(options.bones))?;
     if parts.labeling.part_count() > MOST_BONES && options.labels.is_none() {
-        parts = Parts::find(
-            poses,
-            &Options { noise: 1.0, ..options.for_parts(Some(MOST_BONES)) },
-            &FirstStretch(monitor),
-        )?;
+        parts = find(Options { noise: 1.0, ..options.for_parts(Some(MOST_BONES)) })?;
     }
     let progress = |done: f64| {
         let done = PARTS_SHARE + (1.0 - PARTS_SHARE) * done;
