@@ -28,6 +28,7 @@ mod polygons;
 mod pose_set;
 mod smoothing;
 mod surface;
+mod triangulation;
 mod weld;
 
 pub use axes::principal_axes;

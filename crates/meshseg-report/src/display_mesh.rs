@@ -15,8 +15,11 @@ pub(crate) struct DisplayMesh {
 
 impl DisplayMesh {
     pub fn whole(poses: &PoseSet) -> Self {
-        let (faces, triangles) =
-            poses.polygons().triangles().map(|(face, corners)| (face as u32, corners)).unzip();
+        let (polygons, mut faces, mut triangles) = (poses.polygons(), Vec::new(), Vec::new());
+        poses.reference(0).triangulate(polygons, |face, places| {
+            faces.push(face as u32);
+            triangles.push(places.map(|place| polygons.corners()[place]));
+        });
         Self { vertices: (0..poses.vertex_count() as u32).collect(), triangles, faces }
     }
 

@@ -1,10 +1,12 @@
 //! Packs a scene into the viewer. `viewer/src/core/data.ts` reads what this writes.
 
+use std::collections::BTreeSet;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use bytemuck::Pod;
 use glam::{DVec3, DVec4};
-use meshseg_mesh::Bounds;
+use meshseg_mesh::{Bounds, Subject};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
@@ -17,6 +19,12 @@ const DATA_MARK: &str = "<!--data-->";
 
 /// The room for all frames' positions and motions, before base64 adds a third.
 const FRAME_BYTES: usize = 6_600_000;
+
+fn most_frames(scene: &Scene) -> usize {
+    let frame_bytes = scene.mesh.vertices.len() * size_of::<[i16; 3]>()
+        + scene.labeling.part_count() * size_of::<[[f32; 4]; 3]>();
+    FRAME_BYTES / frame_bytes.max(1)
+}
 
 /// A frame on the page. Its positions are 16-bit steps from the middle of its own box, which keeps
 /// them precise however far the figure is from the origin.
@@ -47,6 +55,8 @@ impl PackedFrame {
 pub struct Page<'a> {
     scene: &'a Scene<'a>,
     frames: Vec<PackedFrame>,
+    /// The subjects that there would be without thinning.
+    subjects: &'a [Subject],
     /// One HTML element for each array.
     arrays: String,
 }
@@ -54,15 +64,29 @@ pub struct Page<'a> {
 impl<'a> Page<'a> {
     /// Packs the scene, on the current rayon pool.
     pub fn new(scene: &'a Scene<'a>) -> Self {
-        let frame_bytes = scene.mesh.vertices.len() * size_of::<[i16; 3]>()
-            + scene.labeling.part_count() * size_of::<[[f32; 4]; 3]>();
-        let shown: Vec<(usize, usize)> =
-            thin(scene.poses.subjects(), FRAME_BYTES / frame_bytes.max(1))
-                .into_iter()
-                .flat_map(|(subject, frames)| frames.into_iter().map(move |frame| (subject, frame)))
-                .collect();
+        let subjects = scene.poses.subjects();
+        let shown = thin(subjects, most_frames(scene))
+            .into_iter()
+            .flat_map(|(subject, frames)| frames.into_iter().map(move |frame| (subject, frame)));
+        Self::of_frames(scene, subjects, shown.collect())
+    }
+
+    /// Packs one subject alone. Its frame `kept` is shown however many others are left out.
+    pub fn of_subject(scene: &'a Scene<'a>, subject: usize, kept: usize) -> Self {
+        let subjects = &scene.poses.subjects()[subject..=subject];
+        let thinned = thin(subjects, most_frames(scene)).into_iter().flat_map(|(_, frames)| frames);
+        let frames = BTreeSet::from_iter(thinned.chain([kept]));
+        Self::of_frames(scene, subjects, frames.into_iter().map(|frame| (subject, frame)).collect())
+    }
+
+    fn of_frames(
+        scene: &'a Scene<'a>,
+        subjects: &'a [Subject],
+        shown: Vec<(usize, usize)>,
+    ) -> Self {
         let pack = |(subject, frame)| PackedFrame::new(scene, subject, frame);
-        Self { scene, frames: shown.into_par_iter().map(pack).collect(), arrays: String::new() }
+        let frames = shown.into_par_iter().map(pack).collect();
+        Self { scene, frames, subjects, arrays: String::new() }
             .with_array("triangles", &scene.mesh.triangles)
             .with_array("parts", &scene.parts().collect::<Vec<_>>())
     }
@@ -74,15 +98,38 @@ impl<'a> Page<'a> {
         self.with_array(name, &values)
     }
 
-    /// Adds the array `motions`. `motion(frame, part)` is the affine map that takes a part from its
-    /// subject's reference to that frame, in the input's units.
-    pub fn with_motions(self, motion: impl Fn(usize, usize) -> [[f64; 4]; 3]) -> Self {
+    /// Adds a value for each of the input's vertices. The viewer gets those of the vertices it draws.
+    pub fn with_vertex_values<T: Pod>(
+        self,
+        name: &'static str,
+        value: impl Fn(usize) -> T,
+    ) -> Self {
+        let vertices = self.scene.mesh.vertices.iter();
+        let values: Vec<T> = vertices.map(|&vertex| value(vertex as usize)).collect();
+        self.with_array(name, &values)
+    }
+
+    /// Adds points of a subject's reference. The viewer gets them in the coordinates of its vertices.
+    pub fn with_points(self, name: &'static str, subject: usize, points: &[DVec3]) -> Self {
+        let frame = self.scene.poses.subjects()[subject].reference;
+        let (origin, unit) = (self.scene.reference_bounds(frame).centre(), self.scene.unit(frame));
+        let place = |&point: &DVec3| ((point - origin) / unit).as_vec3().to_array();
+        self.with_array(name, &Vec::from_iter(points.iter().map(place)))
+    }
+
+    /// Adds the array `motions`. `motion(frame, part)` is the affine map that takes one of `parts`
+    /// parts or bones from its subject's reference to that frame, in the input's units.
+    pub fn with_motions(
+        self,
+        parts: usize,
+        motion: impl Fn(usize, usize) -> [[f64; 4]; 3],
+    ) -> Self {
         let mut rows = Vec::new();
         for frame in &self.frames {
             // The viewer's maps go from the middle of one box to the middle of the other.
             let from = self.scene.reference_bounds(frame.number).centre().extend(1.0);
             let unit = self.scene.unit(frame.number);
-            for part in 0..self.scene.labeling.part_count() {
+            for part in 0..parts {
                 for (axis, row) in motion(frame.number, part).into_iter().enumerate() {
                     let shift = (DVec4::from(row).dot(from) - frame.centre[axis]) / unit;
                     rows.push([row[0], row[1], row[2], shift].map(|entry| entry as f32));
@@ -143,8 +190,8 @@ impl<'a> Page<'a> {
             "viewpoint": viewpoint,
             "simplified": simplified,
             "input": {
-                "frames": poses.frames().len(),
-                "subjects": poses.subjects().len(),
+                "frames": self.subjects.iter().map(|subject| 1 + subject.poses.len()).sum::<usize>(),
+                "subjects": self.subjects.len(),
                 "triangles": poses.polygons().triangle_count(),
             },
         })

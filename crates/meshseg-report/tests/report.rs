@@ -69,7 +69,8 @@ fn distance_from_the_origin_costs_no_precision() {
         let shift =
             |frame: usize, _| [[1., 0., 0., frame as f64], [0., 1., 0., 0.], [0., 0., 1., 0.]];
         let scene = Scene::new(&poses, &labeling);
-        let html = Page::new(&scene).with_motions(shift).html("segment", &());
+        let html =
+            Page::new(&scene).with_motions(labeling.part_count(), shift).html("segment", &());
         (array::<i16>(&html, "frame-2"), array::<[f32; 4]>(&html, "motions"))
     };
     let (positions, motions) = packed(1e9);
@@ -143,4 +144,14 @@ fn a_mesh_with_no_extent_gives_a_blank_picture() {
     let labeling = Labeling::from_labels(&[0]);
     assert!(pixels(&Scene::new(&poses, &labeling).picture(|_| RED)).iter().all(|&p| p == [255; 3]));
     assert!(is_page(&page(&poses, &labeling)));
+}
+
+#[test]
+fn a_thinned_subject_keeps_the_frame_asked_for() {
+    let (poses, labeling) = sheet(100, 120, 0.0);
+    let scene = Scene::new(&poses, &labeling);
+    let html = Page::of_subject(&scene, 0, 2).html("rig", &());
+    let frames = data(&html)["scene"]["frames"].as_array().unwrap().clone();
+    let numbers = Vec::from_iter(frames.iter().map(|frame| frame["number"].as_u64().unwrap()));
+    assert_eq!(numbers[..5], [0, 1, 2, 3, 5]);
 }

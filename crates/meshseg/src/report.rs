@@ -1,10 +1,24 @@
 //! A segmentation as a web page and as a picture.
 
-use meshseg_io::Loaded;
+use std::path::Path;
+
+use meshseg_io::{Clip, Loaded, read_text};
 use meshseg_report::{Page, Scene};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Segmentation, Summary};
+
+/// The input's clips, as the viewer's player takes them.
+pub(crate) fn clips(input: &Loaded) -> Value {
+    let describe =
+        |clip: &Clip| json!({ "name": clip.name, "frames": clip.frames, "times": clip.times });
+    input.clips.iter().map(describe).collect()
+}
+
+/// Whether a file is a page that we wrote, and so may remove.
+pub(crate) fn is_our_page(file: &Path) -> bool {
+    file.is_file() && read_text(file).is_ok_and(|text| meshseg_report::is_page(&text))
+}
 
 impl Segmentation {
     /// The content of `report.html`: one page that opens offline, from a file or in an `iframe`'s
@@ -29,15 +43,13 @@ impl Segmentation {
     }
 
     fn page_of(&self, scene: &Scene, input: &Loaded, summary: &Summary) -> String {
-        let clips = input.clips.iter();
-        let clips: Vec<_> = clips
-            .map(|clip| json!({ "name": clip.name, "frames": clip.frames, "times": clip.times }))
-            .collect();
         Page::new(scene)
             .with_face_values("error", |face| self.motions.face_error()[face] as f32)
             .with_face_values("confidence", |face| self.face_confidence[face])
-            .with_motions(|frame, part| self.motions.posterior(frame, part).mean())
-            .html("segment", &json!({ "summary": summary, "clips": clips }))
+            .with_motions(self.labeling.part_count(), |frame, part| {
+                self.motions.posterior(frame, part).mean()
+            })
+            .html("segment", &json!({ "summary": summary, "clips": clips(input) }))
     }
 
     fn picture_of(&self, scene: &Scene) -> Vec<u8> {

@@ -11,6 +11,7 @@ use meshseg_io::{
 };
 use meshseg_mesh::PoseSet;
 
+use crate::report::is_our_page;
 use crate::{Error, Segmentation, Summary};
 
 const LABELS: &str = "labels.seg";
@@ -67,11 +68,6 @@ fn holds_finished_result(folder: &Path) -> bool {
         && earlier_summary(folder).is_none_or(|summary| summary["interrupted"] != true)
 }
 
-fn holds_our_report(folder: &Path) -> bool {
-    let report = folder.join(REPORT);
-    report.is_file() && read_text(&report).is_ok_and(|text| meshseg_report::is_page(&text))
-}
-
 impl Segmentation {
     /// Writes the result into `folder`. An interrupted result never replaces a finished one: it
     /// then goes into the subfolder `interrupted`. `input` is what was segmented.
@@ -99,7 +95,7 @@ impl Segmentation {
             staged.write(&folder.join(REPORT), |out| out.write_all(report.as_bytes()))?;
             staged.write(&folder.join(PICTURE), |out| out.write_all(&picture))?;
             files.extend([REPORT, PICTURE]);
-        } else if holds_our_report(&folder) {
+        } else if is_our_page(&folder.join(REPORT)) {
             // They show the result that is being replaced.
             staged.remove(&folder.join(REPORT));
             staged.remove(&folder.join(PICTURE));

@@ -2,5 +2,6 @@
 
 mod bad_input;
 mod evaluate;
+mod rig;
 mod segment;
 mod workspace;

@@ -1,18 +1,13 @@
-// Makes reports with the meshseg command, and opens them in headless Chromium.
+// Opens reports in headless Chromium.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
 import { type BrowserContextOptions, type Page, chromium } from "playwright-core";
 
-const ROOT = resolve(import.meta.dirname, "../../../..");
-const MESHSEG = process.env.MESHSEG ?? join(ROOT, "target/debug/meshseg");
-export const DOG = join(ROOT, "fixtures/dog");
-export const scratch = mkdtempSync(join(tmpdir(), "meshseg-viewer-"));
+export const DRAWN = 0.03;
 
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
@@ -21,16 +16,12 @@ const executablePath = (process.env.PATH ?? "")
 assert(executablePath, "the tests need chromium on the PATH");
 const browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader"] });
 
-after(async () => {
-  await browser.close();
-  rmSync(scratch, { recursive: true });
-});
+after(() => browser.close());
 
-/** Runs `meshseg segment`, and gives the path of its report. */
-export function segment(name: string, ...args: string[]): string {
-  execFileSync(MESHSEG, ["segment", ...args, "-o", join(scratch, name)], { stdio: "pipe" });
-  return join(scratch, name, "report.html");
-}
+export const choose = (page: Page, name: string) =>
+  page.getByRole("radio", { name, exact: true }).check();
+export const press = (page: Page, name: string) =>
+  page.getByRole("button", { name, exact: true }).click();
 
 /** Opens a file, and fails if it logs a complaint or makes a request while it is used. */
 export async function visit(
@@ -94,4 +85,17 @@ export async function look(page: Page): Promise<Look> {
     .locator("canvas")
     .screenshot({ mask: [page.locator(".legend")], maskColor: "#888" });
   return measure(page, png);
+}
+
+/** Gives a check that an action makes the 3D view differ from all that it showed before. */
+export async function watch(
+  page: Page,
+): Promise<(what: string, act: Promise<unknown>) => Promise<void>> {
+  const seen = [(await look(page)).digest];
+  return async (what, act) => {
+    await act;
+    const { digest } = await look(page);
+    assert(!seen.includes(digest), what);
+    seen.push(digest);
+  };
 }

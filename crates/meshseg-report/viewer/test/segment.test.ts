@@ -4,28 +4,17 @@ import { join } from "node:path";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import type { Summary } from "../src/segment/summary";
-import { DOG, look, measure, scratch, segment, visit } from "./harness";
+import { DOG, HOSTILE, pose, scratch, segment } from "./command";
+import { DRAWN, choose, look, measure, press, visit, watch } from "./harness";
 
 const dog = segment("dog", DOG);
 const summary: Summary = JSON.parse(readFileSync(join(dog, "../summary.json"), "utf8"));
-const HOSTILE = `</script><!--<script><img src=x onerror="console.log('ran')">`;
-const DRAWN = 0.03;
-
-const choose = (page: Page, name: string) => page.getByRole("radio", { name, exact: true }).check();
-const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
-const pose = (number: number): string => join(DOG, `pose${number}.obj`);
 
 test("the mesh is drawn, and each control changes the view", () =>
   visit(dog, async (page) => {
     const first = await look(page);
     assert(first.coloured > DRAWN);
-    const seen = [first.digest];
-    const changes = async (what: string, act: Promise<unknown>): Promise<void> => {
-      await act;
-      const { digest } = await look(page);
-      assert(!seen.includes(digest), what);
-      seen.push(digest);
-    };
+    const changes = await watch(page);
     await changes("slider", page.getByRole("slider").fill("3"));
     assert.match(await page.locator(".caption").innerText(), /pose3\.obj/);
     await changes("prediction", choose(page, "Predicted"));

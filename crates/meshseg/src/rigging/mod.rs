@@ -1,5 +1,6 @@
 //! From poses to a rig, in one call.
 
+mod report;
 mod save;
 
 use std::time::Instant;
@@ -102,6 +103,8 @@ pub struct Rigged {
     pub options: RigOptions,
     /// How long it took.
     pub seconds: f64,
+    /// As in [`meshseg_mesh::Surface::welds`].
+    welds: Option<Vec<u32>>,
 }
 
 /// Passes on the first chain's progress, as the first stretch of the whole.
@@ -154,5 +157,6 @@ pub fn rig(poses: &PoseSet, options: &RigOptions, monitor: &dyn Monitor) -> Resu
     let rig = Rig::fit(poses, &parts.surface, &parts.labeling, &settings, &progress)?;
     let seconds = start.elapsed().as_secs_f64();
     tracing::info!(rms_error = rig.rms_error, seconds, "fitted the rig");
-    Ok(Rigged { rig, subject, options: options.clone(), seconds })
+    let welds = parts.surface.welds().map(Vec::from);
+    Ok(Rigged { rig, subject, options: options.clone(), seconds, welds })
 }

@@ -4,13 +4,14 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use meshseg_io::{
     Animation, Clip, Loaded, NpzWriter, Shading, SkinnedMesh, Staged, check_memory, write_glb,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{RigOptions, Rigged};
+use crate::report::is_our_page;
 use crate::{Error, FORMAT_VERSION, SaveOptions, Seconds};
 
 /// The rate of a sequence that has no times: Blender's default, so that key i falls on frame i.
@@ -131,6 +132,11 @@ fn key_times(clip: &Clip, places: &[usize]) -> Vec<f64> {
     times.iter().scan((start, times[0]), later).collect()
 }
 
+pub(super) fn rows(map: &DAffine3) -> [[f64; 4]; 3] {
+    let columns = map.to_cols_array_2d();
+    [0, 1, 2].map(|row| columns.map(|column| column[row]))
+}
+
 impl Rigged {
     /// The input's clips, as far as they are this subject's.
     pub(crate) fn animations<'a>(&'a self, input: &'a Loaded) -> Vec<Animation<'a>> {
@@ -168,8 +174,7 @@ impl Rigged {
 
     /// Each bone's motion in each frame as three rows of four, end to end.
     pub fn transform_rows(&self) -> Vec<f64> {
-        let maps = self.rig.transforms.iter().flatten().map(|map| map.to_cols_array_2d());
-        maps.flat_map(|columns| (0..12).map(move |k| columns[k % 4][k / 4])).collect()
+        self.rig.transforms.iter().flatten().flat_map(rows).flatten().collect()
     }
 
     /// The rig in figures. `input` is what was rigged.
@@ -206,14 +211,26 @@ impl Rigged {
     ) -> Result<SavedRig, Error> {
         let start = Instant::now();
         export.check(input, file)?;
-        let ([glb, arrays, _page], mut staged) = (paths(file), Staged::new(&input.files));
-        staged.write(&glb, |out| self.write_glb(out, input, export))?;
-        let weights = self.dense_weights()?;
-        staged.write(&arrays, |out| self.write_arrays(out, &weights))?;
-        let files = vec![glb, arrays];
-
         let mut summary = RigSummary { command: options.command.clone(), ..self.summary(input) };
         summary.seconds.read = options.read_seconds;
+
+        let ([glb, arrays, page], mut staged) = (paths(file), Staged::new(&input.files));
+        let stage_rig = || -> Result<(), Error> {
+            staged.write(&glb, |out| self.write_glb(out, input, export))?;
+            let weights = self.dense_weights()?;
+            Ok(staged.write(&arrays, |out| self.write_arrays(out, &weights))?)
+        };
+        let report = || (!options.no_report).then(|| self.report_html(input, &summary));
+        let (written, report) = rayon::join(stage_rig, report);
+        written?;
+        let mut files = vec![glb, arrays];
+        if let Some(report) = report {
+            staged.write(&page, |out| out.write_all(report.as_bytes()))?;
+            files.push(page);
+        } else if is_our_page(&page) {
+            // It shows the rig that is being replaced.
+            staged.remove(&page);
+        }
         staged.commit()?;
         summary.seconds.write = start.elapsed().as_secs_f64();
         Ok(SavedRig { files, summary })
@@ -227,6 +244,8 @@ impl Rigged {
             rest: input.poses.reference(self.subject),
             polygons: input.poses.polygons(),
             shading: others.as_ref().unwrap_or(&input.shading),
+            sources: &input.files,
+            welds: self.welds.as_deref(),
             influences: self
                 .rig
                 .influences

@@ -1,9 +1,11 @@
 //! Writing a skinned, animated mesh as binary glTF 2.0.
 
 mod buffer;
+mod normals;
 mod vertices;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use meshseg_mesh::{Frame, Polygons};
@@ -33,6 +35,10 @@ pub struct SkinnedMesh<'a> {
     pub polygons: &'a Polygons,
     /// UVs and normals. Missing normals are worked out.
     pub shading: &'a Shading,
+    /// The files that the mesh came from, whose format says what missing normals mean.
+    pub sources: &'a [PathBuf],
+    /// For each vertex, a number that it shares with its copies, if there are any.
+    pub welds: Option<&'a [u32]>,
     /// Each vertex's four bones and weights, strongest first.
     pub influences: Vec<([u16; 4], [f32; 4])>,
     /// Each bone's parent. Exactly one has none.
@@ -64,8 +70,7 @@ impl SkinnedMesh<'_> {
     }
 
     fn primitive(&self, buffer: &mut Buffer) -> io::Result<Value> {
-        let Vertices { originals, normals, uvs, indices } =
-            Vertices::new(self.rest, self.polygons, self.shading);
+        let Vertices { originals, normals, uvs, indices } = Vertices::new(self);
         let each = || originals.iter().map(|&vertex| vertex as usize);
         let positions: Vec<_> =
             each().map(|vertex| self.place(self.rest.point(vertex)).as_vec3().to_array()).collect();

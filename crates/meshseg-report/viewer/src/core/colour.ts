@@ -1,6 +1,9 @@
 import { html } from "./dom";
+import { significant } from "./format";
 
 export type Rgb = readonly [number, number, number];
+
+export const FADED: Rgb = [186, 191, 200];
 
 export const css = (colour: Rgb): string => `rgb(${colour.map(Math.round).join(" ")})`;
 
@@ -43,3 +46,9 @@ export function heatLegend(title: string, ticks: string[]): HTMLElement {
     html("div", { class: "ticks" }, ...ticks.map((tick) => html("span", {}, tick))),
   );
 }
+
+export const heatLegendTo = (title: string, top: number): HTMLElement =>
+  heatLegend(title, ["0", significant(top / 2), `≥ ${significant(top)}`]);
+
+export const swatchLegend = (title: string, colours: Rgb[]): HTMLElement =>
+  html("div", {}, title, html("div", { class: "swatches" }, ...colours.slice(0, 20).map(swatch)));

@@ -59,3 +59,19 @@ export function commandLine(command: string): HTMLElement {
   });
   return html("div", { class: "command" }, code, copy);
 }
+
+/** `unset` says what it means for a setting to have no value, where that is not "none". */
+export function settingFacts(
+  settings: Record<string, unknown>,
+  unset: Record<string, string>,
+): Fact[] {
+  const describe = (name: string, value: unknown): string => {
+    if (value === null) return unset[name] ?? "none";
+    if (typeof value === "boolean") return value ? "yes" : "no";
+    return typeof value === "object" ? "given" : String(value);
+  };
+  return Object.entries(settings).map(([name, value]) => [
+    name.replaceAll("_", " "),
+    describe(name, value),
+  ]);
+}

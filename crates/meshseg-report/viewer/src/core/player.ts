@@ -73,6 +73,18 @@ export class Player {
     this.chooseSubject(this.frames[0].subject);
   }
 
+  /** Stops at the subject's frame nearest to this number, leaving a clip that does not have it. */
+  goTo(number: number): void {
+    const { subject } = this.run[0];
+    const off = (frame: Frame): number => Math.abs(frame.number - number);
+    const nearest = this.frames
+      .filter((frame) => frame.subject === subject)
+      .reduce((a, b) => (off(b) < off(a) ? b : a));
+    this.setPlaying(false);
+    if (!this.run.includes(nearest)) this.chooseSubject(subject);
+    this.show(this.run.indexOf(nearest));
+  }
+
   private chooseSubject(subject: number): void {
     const all = this.frames.filter((frame) => frame.subject === subject);
     const clips = this.names.clips.flatMap(({ name, frames: numbers }) => {

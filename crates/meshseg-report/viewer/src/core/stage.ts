@@ -28,6 +28,9 @@ const FILL = 0.9;
 /** A press that moves more pixels than this is a drag. */
 const CLICK_SLACK = 4;
 
+/** Hears of each click, with the triangle under it if there is one. */
+export type PickListener = (triangle: number | undefined, onOverlay: boolean) => void;
+
 export class Stage {
   readonly canvas = html("canvas", { role: "img", "aria-label": "The mesh in 3D" });
   private readonly renderer: WebGLRenderer | undefined;
@@ -36,6 +39,7 @@ export class Stage {
   private readonly upright = new Group();
   private readonly world = new Scene().add(this.upright);
   private points: Vector3[] = [];
+  private overlay: Mesh | undefined;
   private follow = false;
   private movedByUser = false;
   private drawPending = false;
@@ -62,6 +66,14 @@ export class Stage {
   setUp(axis: Axis): void {
     this.upright.rotation.copy(UPRIGHT[axis]);
     this.resetView();
+  }
+
+  /** Adds a mesh that shows through the figure. */
+  setOverlay(overlay: Mesh): void {
+    this.overlay = overlay;
+    overlay.renderOrder = 1;
+    overlay.onBeforeRender = (renderer) => renderer.clearDepth();
+    this.mesh.add(overlay);
   }
 
   /** Makes room for all of these frames. */
@@ -97,8 +109,7 @@ export class Stage {
     this.redraw();
   }
 
-  /** Reports each click, with the triangle under it if there is one. */
-  onPick(listener: (triangle: number | undefined) => void): void {
+  onPick(listener: PickListener): void {
     const pressed = new Vector2();
     this.canvas.addEventListener("pointerdown", (event) =>
       pressed.set(event.offsetX, event.offsetY),
@@ -111,7 +122,12 @@ export class Stage {
         new Vector2((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight),
         this.camera,
       );
-      listener(ray.intersectObject(this.mesh, false).at(0)?.faceIndex ?? undefined);
+      const hit = (mesh?: Mesh): number | undefined =>
+        mesh?.visible
+          ? (ray.intersectObject(mesh, false).at(0)?.faceIndex ?? undefined)
+          : undefined;
+      const inFront = hit(this.overlay);
+      listener(inFront ?? hit(this.mesh), inFront !== undefined);
     });
   }
 

@@ -38,12 +38,11 @@ export class Surface {
   private readonly corners: Corners;
   private readonly colours: Uint8Array;
 
-  constructor({ triangles, parts, frames }: Scene) {
+  constructor(triangles: Uint32Array) {
     this.corners = emptyCorners(triangles);
     this.colours = new Uint8Array(3 * triangles.length);
-    const position = new BufferAttribute(this.corners.positions, 3);
     const geometry = new BufferGeometry()
-      .setAttribute("position", position)
+      .setAttribute("position", new BufferAttribute(this.corners.positions, 3))
       .setAttribute("normal", new BufferAttribute(this.corners.normals, 3))
       .setAttribute("paint", new BufferAttribute(this.colours, 3, true));
     const behindLines = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 };
@@ -51,7 +50,11 @@ export class Surface {
       geometry,
       new ShaderMaterial({ vertexShader, fragmentShader, side: DoubleSide, ...behindLines }),
     );
+    this.mesh.frustumCulled = false;
+  }
 
+  drawBorders({ triangles, parts, frames }: Scene): void {
+    const { position } = this.mesh.geometry.attributes;
     const sides = borders(triangles, parts, frames[0].positions.length / 3);
     const lines = new LineSegments(
       new BufferGeometry().setAttribute("position", position).setIndex(sides),
@@ -63,7 +66,7 @@ export class Surface {
       }),
     );
     this.mesh.add(lines);
-    this.mesh.frustumCulled = lines.frustumCulled = false;
+    lines.frustumCulled = false;
   }
 
   reshape(fill: (corners: Corners) => void): void {

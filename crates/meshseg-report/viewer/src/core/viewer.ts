@@ -1,5 +1,6 @@
 // The panel that every kind of page has: the 3D view, its tools, a legend and the player.
 
+import type { Mesh } from "three";
 import type { Rgb } from "./colour";
 import { button, icon, switcher } from "./controls";
 import { type Corners, spread } from "./corners";
@@ -7,7 +8,7 @@ import type { Frame, Scene } from "./data";
 import { type Child, html } from "./dom";
 import { travels } from "./framing";
 import { type Names, Player } from "./player";
-import { Stage } from "./stage";
+import { type PickListener, Stage } from "./stage";
 import { Surface } from "./surface";
 
 /** Puts the mesh into a frame's pose. */
@@ -28,15 +29,22 @@ export class Viewer {
   );
   private shape: Shape;
   private run: Frame[] = [];
-  private frame: Frame;
+  private readonly player: Player;
+  private readonly frameListeners: ((frame: Frame) => void)[] = [];
+  /** The one shown. */
+  frame: Frame;
 
   /** `tools` are the page's own controls. */
-  constructor(scene: Scene, names: Names, tools: Child[]) {
-    this.surface = new Surface(scene);
+  constructor(
+    private readonly scene: Scene,
+    names: Names,
+    tools: Child[],
+  ) {
+    this.surface = new Surface(scene.triangles);
     const stage = (this.stage = new Stage(this.surface.mesh, scene.viewpoint));
     this.shape = realShape(scene);
     this.frame = scene.frames[0];
-    const player = new Player(scene.frames, names, {
+    this.player = new Player(scene.frames, names, {
       onRun: (run) => {
         this.run = run;
         this.setFollow(travels(run));
@@ -63,9 +71,27 @@ export class Viewer {
       { class: "card viewer" },
       html("div", { class: "tools" }, ...tools),
       html("div", { class: "stage" }, stage.canvas, excuse, cameraTools, this.legend),
-      player.element,
+      this.player.element,
     );
-    player.start();
+    this.player.start();
+  }
+
+  drawBorders(): void {
+    this.surface.drawBorders(this.scene);
+  }
+
+  setOverlay(overlay: Mesh): void {
+    this.stage.setOverlay(overlay);
+  }
+
+  /** `listener` hears of the frame shown now, and of each later one. */
+  onFrame(listener: (frame: Frame) => void): void {
+    this.frameListeners.push(listener);
+    listener(this.frame);
+  }
+
+  goTo(number: number): void {
+    this.player.goTo(number);
   }
 
   setShape(shape: Shape): void {
@@ -80,7 +106,7 @@ export class Viewer {
     this.stage.redraw();
   }
 
-  onPick(listener: (triangle: number | undefined) => void): void {
+  onPick(listener: PickListener): void {
     this.stage.onPick(listener);
   }
 
@@ -94,5 +120,6 @@ export class Viewer {
     this.frame = frame;
     this.surface.reshape((corners) => this.shape(frame, corners));
     this.stage.place(frame);
+    this.frameListeners.forEach((listener) => listener(frame));
   }
 }

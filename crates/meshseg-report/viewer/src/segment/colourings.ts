@@ -1,9 +1,8 @@
 // The ways to colour a segmentation.
 
-import { type Rgb, heat, heatLegend, swatch } from "../core/colour";
+import { type Rgb, heat, heatLegend, heatLegendTo, swatchLegend } from "../core/colour";
 import { type Scene, readArray } from "../core/data";
-import { html } from "../core/dom";
-import { counted, significant } from "../core/format";
+import { counted } from "../core/format";
 import type { Summary } from "./summary";
 
 export interface Colouring {
@@ -12,14 +11,12 @@ export interface Colouring {
 }
 
 function byPart(scene: Scene, parts: Summary["part_details"]): Colouring {
-  const swatches = html(
-    "div",
-    { class: "swatches" },
-    ...parts.slice(0, 20).map((part) => swatch(part.colour)),
-  );
   return {
     colourOf: (triangle) => parts[scene.parts[triangle]].colour,
-    legend: html("div", {}, `${counted(parts.length, "part")}, coloured as in the table`, swatches),
+    legend: swatchLegend(
+      `${counted(parts.length, "part")}, coloured as in the table`,
+      parts.map((part) => part.colour),
+    ),
   };
 }
 
@@ -30,11 +27,7 @@ function byError(): Colouring {
   const top = Number(Math.max(high, 0.001).toPrecision(2));
   return {
     colourOf: (triangle) => heat(errors[triangle] / top),
-    legend: heatLegend("Mean error, % of the diagonal", [
-      "0",
-      significant(top / 2),
-      `≥ ${significant(top)}`,
-    ]),
+    legend: heatLegendTo("Mean error, % of the diagonal", top),
   };
 }
 

@@ -1,20 +1,20 @@
 // The report of `meshseg segment`.
 
-import { type Rgb, mix } from "../core/colour";
+import { FADED, mix } from "../core/colour";
 import { switcher } from "../core/controls";
 import type { Scene } from "../core/data";
 import { html } from "../core/dom";
 import { percent, shortPaths, whole } from "../core/format";
 import { type Fact, masthead, notices } from "../core/layout";
 import type { Clip } from "../core/player";
+import { ChoiceTable } from "../core/table";
 import { Viewer, realShape } from "../core/viewer";
 import { colourings } from "./colourings";
-import { PartsPanel } from "./parts";
+import { partItems } from "./parts";
 import { predictedShape } from "./prediction";
 import { chainsCard, settingsCard } from "./run";
 import type { Summary } from "./summary";
 
-const FADED: Rgb = [186, 191, 200];
 const INTERRUPTED = "The run was interrupted. These are the best parts found until then.";
 
 function heading(summary: Summary): HTMLElement {
@@ -72,16 +72,13 @@ export function segmentPage(
       ),
     ],
   );
-  const panel = new PartsPanel(summary.part_details, (part) => {
+  const panel = new ChoiceTable(partItems(summary.part_details), (part) => {
     chosen = part;
     repaint();
   });
+  viewer.drawBorders();
   viewer.onPick((triangle) =>
     panel.toggle(triangle === undefined ? undefined : scene.parts[triangle]),
-  );
-  document.addEventListener(
-    "keydown",
-    (event) => event.key === "Escape" && panel.choose(undefined),
   );
   panel.choose(undefined);
 

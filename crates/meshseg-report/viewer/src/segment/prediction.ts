@@ -1,12 +1,13 @@
 // The reference, with each part moved by its own affine map.
 
-import { Matrix3, Matrix4, Vector3 } from "three";
+import { Matrix3, Vector3 } from "three";
 import { type Corners, emptyCorners, spread } from "../core/corners";
-import { type Frame, type Scene, readArray, referenceOf } from "../core/data";
+import { type Frame, type Scene, referenceOf } from "../core/data";
+import { readMotions } from "../core/motions";
 import type { Shape } from "../core/viewer";
 
 export function predictedShape(scene: Scene, partCount: number): Shape {
-  const motions = new Float32Array(readArray("motions"));
+  const motions = readMotions(partCount);
   let rest: { frame: Frame; corners: Corners } | undefined;
 
   return (frame, out) => {
@@ -17,10 +18,7 @@ export function predictedShape(scene: Scene, partCount: number): Shape {
         corners: spread(scene.triangles, reference.positions, emptyCorners(scene.triangles)),
       };
     }
-    const maps = Array.from({ length: partCount }, (_, part) => {
-      const at = 12 * (frame.index * partCount + part);
-      return new Matrix4().fromArray([...motions.subarray(at, at + 12), 0, 0, 0, 1]).transpose();
-    });
+    const maps = motions(frame);
     const turns = maps.map((map) => new Matrix3().getNormalMatrix(map));
     const vector = new Vector3();
     for (let at = 0; at < out.positions.length; at += 3) {

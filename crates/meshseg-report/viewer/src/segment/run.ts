@@ -3,7 +3,7 @@
 import { type Rgb, css, swatch } from "../core/colour";
 import { type Child, html } from "../core/dom";
 import { counted, significant, whole } from "../core/format";
-import { type Fact, card, commandLine, facts } from "../core/layout";
+import { card, commandLine, facts, settingFacts } from "../core/layout";
 import { plot } from "../core/plot";
 import type { Chain, Summary, TracePoint } from "./summary";
 
@@ -46,21 +46,15 @@ export function chainsCard(chains: Chain[]): Child {
       plot(
         "Log-likelihood by step",
         lines((point) => point.log_likelihood),
-      ),
+      ).element,
       plot(
         "Parts by step",
         lines((point) => point.parts),
-      ),
+      ).element,
     ),
     html("ul", { class: "key" }, ...key),
     html("p", {}, `${steps} Agreement is the adjusted Rand index with the parts shown.`),
   );
-}
-
-function setting(name: string, value: unknown): string {
-  if (value === null) return { parts: "inferred", prior: "default" }[name] ?? "none";
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  return typeof value === "object" ? "given" : String(value);
 }
 
 /** Settings that play no role when the labels are given. */
@@ -68,11 +62,13 @@ const SOLVER_SETTINGS = ["sampler", "sweeps", "samples", "chains", "seed", "symm
 
 export function settingsCard(summary: Summary): HTMLElement {
   const { labels_given: given, command } = summary;
-  const settings = Object.entries(
+  const relevant = Object.entries(
     given ? { ...summary.settings, parts: "given" } : summary.settings,
-  )
-    .filter(([name]) => !(given && SOLVER_SETTINGS.includes(name)))
-    .map(([name, value]): Fact => [name.replaceAll("_", " "), setting(name, value)]);
+  ).filter(([name]) => !(given && SOLVER_SETTINGS.includes(name)));
+  const settings = settingFacts(Object.fromEntries(relevant), {
+    parts: "inferred",
+    prior: "default",
+  });
   const outcome = `Solved in ${significant(summary.seconds.solve, 2)} s by meshseg ${summary.meshseg_version}.`;
   return card(
     "settings",

@@ -1,0 +1,75 @@
+use std::fs;
+
+use meshseg::{Input, load};
+
+use crate::workspace::Workspace;
+
+#[test]
+fn our_reader_finds_in_the_file_the_error_that_was_reported() {
+    let workspace = Workspace::new();
+    let summary = workspace.json("rig dog --bones 8 -o out/dog.glb");
+    let written = ["out/dog.glb", "out/dog.rig.html", "out/dog.rig.npz"];
+    assert!(workspace.snapshot("out").into_keys().eq(written.map(|name| workspace.path(name))));
+    let parents = summary["parents"].as_array().unwrap();
+    assert!(summary["bones"] == 8 && parents.len() == 8 && summary["frames"] == 9);
+    assert_eq!(parents.iter().filter(|&parent| parent == -1).count(), 1);
+
+    workspace.json("convert out/dog.glb --fps 24 -o played.npz");
+    let poses = |name: &str| load(&Input::from_paths([workspace.path(name)])).unwrap().poses;
+    let (real, played) = (poses("dog"), poses("played.npz"));
+    assert_eq!(played.polygons(), real.polygons());
+    assert_eq!(played.frames().len(), 10, "the bind pose, then each key");
+    for (frame, (a, b)) in real.frames().iter().zip(&played.frames()[1..]).enumerate() {
+        let squares: f64 = a.points().zip(b.points()).map(|(a, b)| a.distance_squared(b)).sum();
+        let error = 100.0 * (squares / a.len() as f64).sqrt() / real.diagonal(0);
+        let reported = summary["frame_errors"][frame].as_f64().unwrap();
+        assert!((error - reported).abs() < 1e-3, "frame {frame}: {error} against {reported}");
+    }
+}
+
+#[test]
+fn labels_give_the_bones_and_no_report_removes_only_our_page() {
+    let workspace = Workspace::new();
+    let labels = meshseg::io::read_labels(&workspace.path("dog.true.seg")).unwrap();
+    let line = "rig dog --labels dog.true.seg -o dog.glb";
+    assert_eq!(workspace.json(line)["bones"], meshseg::Labeling::from_labels(&labels).part_count());
+    assert!(workspace.path("dog.rig.html").exists());
+    workspace.json(&format!("{line} --no-report"));
+    assert!(!workspace.path("dog.rig.html").exists());
+    workspace.write("dog.rig.html", "the user's own");
+    workspace.json(&format!("{line} --no-report"));
+    assert_eq!(workspace.read("dog.rig.html"), "the user's own");
+}
+
+#[test]
+fn one_of_several_subjects_must_be_picked() {
+    let workspace = Workspace::new();
+    let line = "rig --subject dog/pose[0-3].obj --subject dog/pose[4-8].obj --bones 4 -o dog.glb";
+    workspace.assert_fails(line, 1, &["--pick-subject"]);
+    workspace.assert_fails(&format!("{line} --pick-subject 2"), 1, &["no subject 2"]);
+    assert!(!workspace.path("dog.glb").exists());
+    let summary = workspace.json(&format!("{line} --pick-subject 1"));
+    assert!(summary["subject"] == 1 && summary["frames"] == 5, "{summary}");
+    assert!(summary["worst_frame"]["frame"].as_u64() > Some(4));
+}
+
+#[test]
+fn bad_options_are_refused() {
+    let workspace = Workspace::new();
+    workspace.assert_fails("rig dog --bones 0 -o dog.glb", 2, &["1 to", "bones"]);
+    workspace.assert_fails("rig dog --scale 0 -o dog.glb", 2, &["scale"]);
+    workspace.assert_fails("rig dog -o dog.gltf", 2, &[".glb"]);
+}
+
+#[test]
+fn no_file_goes_over_an_input() {
+    let workspace = Workspace::new();
+    workspace.json("rig dog --bones 2 -o out/a.glb");
+    workspace.json("convert dog -o out/b.rig.npz");
+    fs::copy(workspace.path("dog.true.seg"), workspace.path("out/c.rig.html")).unwrap();
+    let before = workspace.snapshot("out");
+    workspace.assert_fails("rig out/a.glb -o out/a.glb", 1, &["a.glb", "input"]);
+    workspace.assert_fails("rig out/b.rig.npz -o out/b.glb", 1, &["b.rig.npz", "input"]);
+    workspace.assert_fails("rig dog --labels out/c.rig.html -o out/c.glb", 1, &["c.rig.html"]);
+    assert_eq!(workspace.snapshot("out"), before);
+}

@@ -1,0 +1,64 @@
+//! A rig as a web page.
+
+use std::collections::BTreeSet;
+
+use meshseg_io::Loaded;
+use meshseg_mesh::Labeling;
+use meshseg_report::{Page, Scene};
+use petgraph::graph::UnGraph;
+use serde_json::json;
+
+use super::save::rows;
+use super::{RigSummary, Rigged};
+use crate::colours::part_colours;
+
+impl Rigged {
+    /// The content of `FILE.rig.html`: one page that opens offline, from a file or in an `iframe`'s
+    /// `srcdoc`. `input` is what was rigged.
+    pub fn report_html(&self, input: &Loaded, summary: &RigSummary) -> String {
+        let (rig, bones) = (&self.rig, self.rig.parents.len());
+        // A huge mesh is simplified within these regions.
+        let leader = |corners: &[u32]| rig.influences[corners[0] as usize].bones[0];
+        let regions = Vec::from_iter(input.poses.polygons().iter().map(leader));
+        let regions = Labeling::from_labels(&regions);
+        let scene = Scene::new(&input.poses, &regions);
+
+        let mut vertices = vec![0usize; bones];
+        rig.influences.iter().for_each(|vertex| vertices[vertex.leader()] += 1);
+        let details = json!({
+            "summary": summary,
+            "version": env!("CARGO_PKG_VERSION"),
+            "colours": self.bone_colours(),
+            "vertices": vertices,
+            "frames": rig.frames,
+            "names": {
+                "subjects": input.subject_names,
+                "frames": input.frame_names,
+                "clips": crate::report::clips(input),
+            },
+        });
+        let key = |frame: usize| rig.frames.partition_point(|&other| other < frame);
+        Page::of_subject(&scene, self.subject, rig.frames[rig.worst_frame()])
+            .with_vertex_values("bones", |vertex| rig.influences[vertex].bones)
+            .with_vertex_values("weights", |vertex| rig.influences[vertex].weights)
+            .with_points("pivots", self.subject, &rig.pivots)
+            .with_motions(bones, |frame, bone| rows(&rig.transforms[key(frame)][bone]))
+            .html("rig", &details)
+    }
+
+    /// Bones that share a vertex or a joint get clearly different colours.
+    fn bone_colours(&self) -> Vec<[u8; 3]> {
+        let blended = self.rig.influences.iter().filter(|vertex| vertex.weights[1] > 0.0);
+        let blended = blended.map(|vertex| (vertex.bones[0].into(), vertex.bones[1].into()));
+        let jointed = (0..).zip(&self.rig.parents);
+        let jointed = jointed.filter_map(|(bone, &parent)| Some((bone, parent? as u32)));
+        let mut links = BTreeSet::<(u32, u32)>::new();
+        links.extend(blended.chain(jointed));
+        let mut bones = UnGraph::default();
+        for _ in &self.rig.parents {
+            bones.add_node(());
+        }
+        bones.extend_with_edges(links);
+        part_colours(&bones)
+    }
+}
