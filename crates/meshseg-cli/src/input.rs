@@ -38,6 +38,13 @@ impl Args for Subjects {
     }
 }
 
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate| (1e-6..=1e6).contains(rate))
+        .ok_or("give a number between 1e-6 and 1e6")
+}
+
 #[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
@@ -63,9 +70,9 @@ pub struct InputArgs {
     #[arg(long = "clip", value_name = "NAME")]
     clips: Vec<String>,
     /// Frames a second at which to sample glTF animations, or at which a plain sequence plays
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = rate)]
     fps: Option<f64>,
-    /// Skip the checks that only suspect a mistake: another vertex order, or other units
+    /// Skip the checks that only suspect a mistake, such as another vertex order or other units
     #[arg(long)]
     pub trust_input: bool,
 }

@@ -42,7 +42,6 @@ pub struct Chain {
     /// A few samples for the confidence.
     pub(crate) votes: Vec<Labeling>,
     pub(crate) used_patches: bool,
-    pub(crate) finished: bool,
 }
 
 /// What all chains share.
@@ -181,7 +180,6 @@ impl Plan<'_> {
                 }
             }
         }
-        let finished = !self.monitor.should_stop();
-        Chain { best, trace: recorder.trace, cost, samples: kept, votes, used_patches, finished }
+        Chain { best, trace: recorder.trace, cost, samples: kept, votes, used_patches }
     }
 }

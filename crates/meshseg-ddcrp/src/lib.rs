@@ -28,6 +28,7 @@ mod prior;
 mod regression;
 mod sampler;
 mod scaled_prior;
+mod seams;
 mod search;
 mod solve;
 

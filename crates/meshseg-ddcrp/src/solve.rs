@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::agreement::face_confidence;
 use crate::chain::{Chain, Plan};
 use crate::prior::check_poses;
+use crate::seams::seam_parts;
 use crate::search::{Fold, Search};
 use crate::{Evidence, ModelError, Prior};
 
@@ -250,12 +251,23 @@ pub fn solve(
             let share =
                 |chain: usize| (settings.samples + settings.chains - 1 - chain) / settings.chains;
             let numbers = (0..settings.chains).into_par_iter().with_max_len(1);
-            numbers.map(|chain| plan.run(chain, share(chain))).collect()
+            let started = numbers.filter(|&chain| chain == 0 || !monitor.should_stop());
+            started.map(|chain| plan.run(chain, share(chain))).collect()
         };
     let mut chains = match &settings.mirror {
         None => run_chains(surface, &evidence, settings.parts),
-        Some(mirror) => Fold::new(surface, &evidence, mirror, settings.parts).solve(run_chains)?,
+        Some(mirror) => {
+            Fold::new(surface, &evidence, mirror, settings.parts).solve(run_chains, monitor)?
+        }
     };
+    if searching && prior.noise_is_known && settings.parts.is_none() {
+        let whole =
+            Search { evidence: &evidence[0], surface, count: None, coarse: true, effort: 1.0 };
+        chains.par_iter_mut().for_each(|chain| {
+            (chain.best, chain.cost) =
+                whole.without(&chain.best, &seam_parts(poses, surface, prior, &chain.best));
+        });
+    }
     let best = chains
         .iter()
         .filter(|chain| chain.cost.is_finite())
@@ -269,7 +281,7 @@ pub fn solve(
             coarse_patches: chains.iter().any(|chain| chain.used_patches),
             borders_only,
         },
-        interrupted: chains.iter().any(|chain| !chain.finished),
+        interrupted: monitor.should_stop(),
         chains,
     })
 }

@@ -64,7 +64,17 @@ pub enum ReadError {
     )]
     OtherOrder { frames: Vec<String>, usual: String },
     #[error(
-        "{} seems to be in other units than {usual}: {} is {} times its size; rescale or export \
+        "the faces do not fit the vertices of {frame}: they criss-cross the whole model, as if \
+         they were numbered in another order; take the faces from the same mesh, or pass --trust-input"
+    )]
+    Tangled { frame: String },
+    #[error(
+        "vertex {vertex} of {frame} lies many times the model's size from its neighbours; repair \
+         that frame or leave it out, or pass --trust-input if this is real motion"
+    )]
+    StrayVertex { frame: String, vertex: u32 },
+    #[error(
+        "the units of {} seem to differ from those of {usual}: {} is {} times its size; rescale or export \
          it again, or pass --trust-input if this is animated scale",
         by_file(.frames), .frames[0], roughly(*.factor)
     )]

@@ -6,7 +6,7 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error(
     "this needs {} of memory, but only {} is left of {limit}; \
-     use fewer frames (--frames), fewer objects (--object) or a smaller mesh",
+     use fewer frames (--frames), objects (--object) or samples, or a smaller mesh",
     readable(*.needed), readable(*.available)
 )]
 pub struct NotEnoughMemory {

@@ -15,6 +15,8 @@ pub enum WriteError {
     NotAFile { path: PathBuf },
     #[error("cannot write {path}: {obstacle} is not a folder; choose another output path")]
     NotAFolder { path: PathBuf, obstacle: PathBuf },
+    #[error("cannot write {path}: {error}")]
+    Unrepresentable { path: PathBuf, error: io::Error },
     #[error(
         "cannot write {path}: {error}; check the permissions and the free space, \
          or choose another output path"
@@ -23,7 +25,12 @@ pub enum WriteError {
 }
 
 fn failed(path: &Path) -> impl Fn(io::Error) -> WriteError {
-    move |error| WriteError::Io { path: path.into(), error }
+    |error| match (error.kind(), error.raw_os_error()) {
+        (io::ErrorKind::InvalidInput, None) => {
+            WriteError::Unrepresentable { path: path.into(), error }
+        }
+        _ => WriteError::Io { path: path.into(), error },
+    }
 }
 
 /// Output files that replace earlier ones only once all of them are written.

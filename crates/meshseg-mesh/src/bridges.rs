@@ -21,6 +21,8 @@ const STILL: f64 = 0.01;
 pub(crate) struct Bridges {
     pub links: Vec<(u32, u32)>,
     pub bodies: Labeling,
+    /// The largest body that moves.
+    pub figure: usize,
 }
 
 fn spread<T: Copy + Sync>(items: &[T], most: usize) -> Vec<T> {
@@ -125,5 +127,9 @@ pub(crate) fn bridge(poses: &PoseSet, shells: &Labeling) -> Bridges {
     }
     let bodies = bodies.into_labeling();
     let labels: Vec<u32> = shells.labels().iter().map(|&shell| bodies[shell as usize]).collect();
-    Bridges { links, bodies: Labeling::from_labels(&labels) }
+    let bodies = Labeling::from_labels(&labels);
+    let moving = members.iter().zip(travels).filter(|&(_, travel)| travel >= least_travel);
+    let figure =
+        moving.map(|(faces, _)| bodies.labels()[faces[0] as usize] as usize).min().unwrap_or(0);
+    Bridges { links, bodies, figure }
 }

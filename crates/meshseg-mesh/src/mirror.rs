@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::nearest::Nearest;
-use crate::{Labeling, MeshError, PoseSet, Surface, principal_axes};
+use crate::{Bounds, Labeling, MeshError, PoseSet, Surface, principal_axes};
 
 /// The share of the surface that must have a mirror image, and how near that must be, as a share
 /// of the diagonal.
@@ -91,13 +91,14 @@ impl Discs {
         offset - along.clamp_length_max(self.radii[face])
     }
 
-    /// Faces drawn evenly by area.
-    fn probes(&self) -> Vec<usize> {
-        let step = self.normals.iter().map(|normal| normal.length()).sum::<f64>() / PROBES as f64;
+    /// About `count` of some faces, drawn evenly by area.
+    fn probes(&self, faces: &[u32], count: usize) -> Vec<usize> {
+        let area = |&face: &u32| self.normals[face as usize].length();
+        let step = faces.iter().map(area).sum::<f64>() / count as f64;
         let (mut probes, mut covered) = (Vec::new(), 0.0);
-        for (face, normal) in self.normals.iter().enumerate() {
-            covered += normal.length();
-            probes.resize(((covered / step + 0.5) as usize).min(PROBES), face);
+        for face in faces {
+            covered += area(face);
+            probes.resize(((covered / step + 0.5) as usize).min(count), *face as usize);
         }
         probes
     }
@@ -106,7 +107,7 @@ impl Discs {
         probes.iter().map(|&face| {
             let place = plane.reflect(self.centres[face]);
             let gaps =
-                self.nearest.around(place).take(3).map(|other| self.gap(place, other as usize));
+                self.nearest.around(place).take(8).map(|other| self.gap(place, other as usize));
             gaps.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
                 .unwrap_or_default()
         })
@@ -136,12 +137,16 @@ impl Discs {
         (plane, matched as f64 / gaps.len() as f64, gaps.iter().sum::<f64>() / gaps.len() as f64)
     }
 
-    /// The principal axes of the surface, one of which is the normal of any plane of symmetry.
-    fn principal_axes(&self) -> [DVec3; 3] {
-        let faces = || self.centres.iter().zip(self.normals.iter().map(|normal| normal.length()));
-        let mean = faces().map(|(centre, area)| centre * area).sum::<DVec3>()
-            / faces().map(|(_, area)| area).sum::<f64>();
-        principal_axes(faces().map(|(centre, area)| (centre - mean) * area.sqrt()))
+    /// The principal axes of some faces, one of which is the normal of any plane of symmetry.
+    fn principal_axes(&self, faces: &[u32]) -> [DVec3; 3] {
+        let discs = || {
+            faces
+                .iter()
+                .map(|&face| (self.centres[face as usize], self.normals[face as usize].length()))
+        };
+        let mean = discs().map(|(centre, area)| centre * area).sum::<DVec3>()
+            / discs().map(|(_, area)| area).sum::<f64>();
+        principal_axes(discs().map(|(centre, area)| (centre - mean) * area.sqrt()))
     }
 }
 
@@ -153,16 +158,22 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    /// Finds the plane in the first subject's reference, or says how far that is from symmetric.
+    /// Finds the plane in the first subject's reference, or says how far its figure is from
+    /// symmetric. A prop or a shell that has no image is its own.
     pub fn find(poses: &PoseSet, surface: &Surface, symmetry: Symmetry) -> Result<Self, MeshError> {
-        let discs = Discs::new(poses);
+        let (discs, figure) =
+            (Discs::new(poses), surface.bodies().members().swap_remove(surface.figure()));
         let (normals, across) = match symmetry {
             Symmetry::X => (vec![DVec3::X], " in x"),
             Symmetry::Y => (vec![DVec3::Y], " in y"),
             Symmetry::Z => (vec![DVec3::Z], " in z"),
-            Symmetry::Auto => ([DVec3::AXES, discs.principal_axes()].concat(), " in any direction"),
+            Symmetry::Auto => {
+                ([DVec3::AXES, discs.principal_axes(&figure)].concat(), " in any direction")
+            }
         };
-        let (probes, tolerance) = (discs.probes(), TOLERANCE * poses.diagonal(0));
+        let size =
+            Bounds::around(figure.iter().map(|&face| discs.centres[face as usize])).diagonal();
+        let (probes, tolerance) = (discs.probes(&figure, PROBES), TOLERANCE * size);
         let tried = normals.par_iter().filter(|_| !probes.is_empty());
         let fits: Vec<_> = tried.map(|&normal| discs.fit(normal, &probes, tolerance)).collect();
         let symmetric = fits.iter().filter(|(_, matched, _)| *matched >= LEAST_MATCHED);
@@ -173,8 +184,23 @@ impl Mirror {
             });
         };
 
+        let lacks_image = |faces: &Vec<u32>| {
+            let probes = discs.probes(faces, 32);
+            // A few large faces, as of a floor, cannot be cut along the plane.
+            let across = faces.iter().filter(|&&face| {
+                plane.height(discs.centres[face as usize]).abs() < discs.radii[face as usize]
+            });
+            across.count() == faces.len()
+                || 2 * discs.gaps(plane, &probes).filter(|gap| gap.length() >= tolerance).count()
+                    > probes.len()
+        };
+        let lone_shells: Vec<bool> =
+            surface.shells().members().par_iter().map(lacks_image).collect();
+        let is_lone = |face: usize| lone_shells[surface.shells().labels()[face] as usize];
         // Faces that lie across the plane belong to the half, whichever way rounding tips them.
-        let above = |face: usize| plane.height(discs.centres[face]) > -0.05 * discs.radii[face];
+        let above = |face: usize| {
+            is_lone(face) || plane.height(discs.centres[face]) > -0.05 * discs.radii[face]
+        };
         let mut in_half: Vec<u32> =
             (0..poses.face_count()).map(|face| above(face).into()).collect();
         let (pieces, shells) = (surface.graph().pieces(&in_half), surface.shells());
@@ -183,7 +209,10 @@ impl Mirror {
             *side &= u32::from(size(&pieces) >= LEAST_SCRAP.min(size(shells) / 4));
         }
         let image = |face: usize| {
-            discs.image(plane, face, |other| in_half[face] == 1 || in_half[other as usize] == 1)
+            let allowed = |other: u32| {
+                !is_lone(other as usize) && (in_half[face] == 1 || in_half[other as usize] == 1)
+            };
+            if is_lone(face) { face as u32 } else { discs.image(plane, face, allowed) }
         };
         Ok(Self {
             images: (0..poses.face_count()).into_par_iter().map(image).collect(),

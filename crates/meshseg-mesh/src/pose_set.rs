@@ -156,7 +156,7 @@ impl PoseSet {
 
     /// Each face's area in the references, scaled to a mean of 1 and never quite 0.
     pub fn area_weights(&self) -> Vec<f64> {
-        const LEAST: f64 = 1e-6;
+        const LEAST: f64 = 1e-18;
         let mut weights = vec![0.0; self.face_count()];
         for subject in 0..self.subjects.len() {
             let area = |corners| self.reference(subject).area_normal(corners).length();

@@ -13,6 +13,7 @@ pub struct Surface {
     graph: FaceGraph,
     shells: Labeling,
     bodies: Labeling,
+    figure: usize,
     weights: Option<Vec<f64>>,
     welds: Option<Vec<u32>>,
 }
@@ -52,16 +53,16 @@ impl Surface {
         if self.shells.part_count() < 2 {
             return self;
         }
-        let Bridges { mut links, bodies } = bridge(poses, &self.shells);
+        let Bridges { mut links, bodies, figure } = bridge(poses, &self.shells);
         prune(&mut links, &self.shells);
         links.extend(self.graph.links());
-        Self { graph: FaceGraph::from_links(self.graph.len(), &links), bodies, ..self }
+        Self { graph: FaceGraph::from_links(self.graph.len(), &links), bodies, figure, ..self }
     }
 
     /// A surface with any neighbour graph. Each connected piece is a shell and a body.
     pub fn from_graph(graph: FaceGraph) -> Self {
         let shells = graph.shells();
-        Self { graph, bodies: shells.clone(), shells, weights: None, welds: None }
+        Self { graph, bodies: shells.clone(), shells, figure: 0, weights: None, welds: None }
     }
 
     /// Makes each face count as this many faces. Weights are positive, with a mean near 1.
@@ -71,6 +72,25 @@ impl Surface {
     pub fn with_weights(self, weights: Vec<f64>) -> Self {
         assert_eq!(weights.len(), self.graph.len(), "one weight for each face");
         Self { weights: Some(weights), ..self }
+    }
+
+    /// Makes each face count by its area. Between bodies that holds only up to a point, so that a
+    /// floor of two triangles cannot drown a figure.
+    pub fn with_area_weights(self, poses: &PoseSet) -> Self {
+        const MOST_BETWEEN_BODIES: f64 = 30.0;
+        const LEAST_WITHIN_A_BODY: f64 = 1e-6;
+        let (areas, bodies) = (poses.area_weights(), self.bodies.labels());
+        let mut means = vec![0.0; self.bodies.part_count()];
+        areas.iter().zip(bodies).for_each(|(area, &body)| {
+            means[body as usize] += area / self.bodies.sizes()[body as usize] as f64
+        });
+        let weight = |(area, &body): (&f64, &u32)| {
+            let mean = means[body as usize];
+            (area / mean).max(LEAST_WITHIN_A_BODY)
+                * (mean / means[self.figure]).clamp(LEAST_WITHIN_A_BODY, MOST_BETWEEN_BODIES)
+        };
+        let weights = areas.iter().zip(bodies).map(weight).collect();
+        self.with_weights(weights)
     }
 
     /// The surface of some of the faces, which must ascend.
@@ -86,6 +106,7 @@ impl Surface {
                 .weights()
                 .map(|all| faces.iter().map(|&face| all[face as usize]).collect()),
             graph,
+            figure: 0,
             welds: None,
         }
     }
@@ -103,6 +124,11 @@ impl Surface {
     /// The groups of shells that travel together, such as a figure as against a prop.
     pub fn bodies(&self) -> &Labeling {
         &self.bodies
+    }
+
+    /// The body with the most faces, of those that move.
+    pub fn figure(&self) -> usize {
+        self.figure
     }
 
     /// Connected pieces that a solver can take as continuous: the shells or, where there are

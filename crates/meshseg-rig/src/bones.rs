@@ -3,15 +3,14 @@
 //! With the weights fixed, a pose's squared error is Σₐᵦ tr(Tₐ·Mₐᵦ·Tᵦᵀ) − 2·Σₐ tr(Tₐ·Cₐᵀ) plus a
 //! constant. Mₐᵦ = Σ wₐ·wᵦ·x·xᵀ is shared by all poses, and Cₐ = Σ wₐ·y·xᵀ is the pose's own.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::{factor, solve};
-use faer::{Mat, Par};
+use faer::Mat;
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4};
 use meshseg_linalg::add_scaled;
 use rayon::prelude::*;
 
 use crate::Influences;
 use crate::levels::{Level, Tracks};
+use crate::normal::NormalEquations;
 use crate::skeleton::Skeleton;
 use crate::weights::{PRODUCTS, Quadratic, products};
 
@@ -94,6 +93,7 @@ pub(crate) struct BoneSystem<'a> {
     reaches: Vec<DMat4>,
     /// The joints that hold bones together, and the price of each one's squared gap.
     joints: Option<(&'a Skeleton, f64)>,
+    equations: Option<NormalEquations>,
 }
 
 impl<'a> BoneSystem<'a> {
@@ -141,7 +141,8 @@ impl<'a> BoneSystem<'a> {
                 (child.max(parent), child.min(parent), -block),
             ]);
         }
-        Self { blocks, reaches, joints }
+        let equations = NormalEquations::new(bones, blocks.iter().map(|&(a, b, _)| (a, b)));
+        Self { blocks, reaches, joints, equations }
     }
 
     /// The centre of what a bone moves, in the rest pose.
@@ -198,8 +199,10 @@ impl<'a> BoneSystem<'a> {
             rows(&DAffine3::from_mat3_translation(map.matrix3, map.matrix3 * -self.centre(bone)))
         };
         let arms: Vec<DMat4> = maps.iter().enumerate().map(arm).collect();
-        let mut normal = Mat::<f64>::zeros(size, size);
+        let equations = self.equations.as_ref()?;
+        let mut normal = equations.zeros();
         for &(a, b, ref block) in &self.blocks {
+            let mut entries = equations.block(&mut normal, a, b);
             let lever = arms[a] * *block;
             let spread = DMat3::from_mat4(lever * arms[b].transpose());
             let turns = DMat3::IDENTITY * (spread.x_axis.x + spread.y_axis.y + spread.z_axis.z)
@@ -215,9 +218,7 @@ impl<'a> BoneSystem<'a> {
                 (3, 3, DMat3::IDENTITY * block.w_axis.w),
             ] {
                 for (j, values) in quarter.to_cols_array_2d().iter().enumerate() {
-                    let target =
-                        &mut normal.col_as_slice_mut(6 * b + column + j)[6 * a + row..][..3];
-                    target.iter_mut().zip(values).for_each(|(entry, value)| *entry += value);
+                    (0..3).for_each(|i| entries[(row + i, column + j)] += values[i]);
                 }
             }
         }
@@ -230,25 +231,11 @@ impl<'a> BoneSystem<'a> {
             for (i, value) in gradient.into_iter().enumerate() {
                 let (k, arm_squared) = (6 * bone + i, if i < 3 { 1e-3 } else { 1.0 });
                 step[(k, 0)] = value;
-                normal[(k, k)] += DAMPING * arm_squared * (self.reaches[bone].w_axis.w + 1e-6);
+                equations.block(&mut normal, bone, bone)[(i, i)] +=
+                    DAMPING * arm_squared * (self.reaches[bone].w_axis.w + 1e-6);
             }
         }
-        let mut scratch = MemBuffer::new(factor::cholesky_in_place_scratch::<f64>(
-            size,
-            Par::Seq,
-            Default::default(),
-        ));
-        let stack = MemStack::new(&mut scratch);
-        factor::cholesky_in_place(
-            normal.as_mut(),
-            Default::default(),
-            Par::Seq,
-            stack,
-            Default::default(),
-        )
-        .ok()?;
-        solve::solve_in_place(normal.as_ref(), step.as_mut(), Par::Seq, stack);
-        Some(step)
+        equations.solve(&normal, step)
     }
 
     fn moved(&self, maps: &[DAffine3], step: &[f64], share: f64) -> Vec<DAffine3> {

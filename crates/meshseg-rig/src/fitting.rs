@@ -53,7 +53,7 @@ impl<'a> Fitting<'a> {
     pub fn run(&self, progress: &dyn Fn(f64) -> bool) -> Result<Rig, RigError> {
         // The poses learnt from are bounded by memory, and by the time that many bones take.
         let most = (TRACK_BUDGET / (3 * self.levels[0].len()))
-            .min(20_000_000 / self.bones.pow(3))
+            .min(400_000 / self.bones.pow(2))
             .clamp(12, MOST_POSES);
         let (chosen, nearest) = self.frames.varied(most);
         let (draft, skeleton) = self.learn(&chosen, progress)?;

@@ -7,7 +7,7 @@ use crate::Influences;
 use crate::levels::Level;
 
 /// Every bone should lead at least this share of what it would if all led equally.
-const LEAST_SHARE: f64 = 0.02;
+const LEAST_SHARE: f64 = 0.05;
 /// The size of a new home, in the same terms.
 const NEW_SHARE: f64 = 0.1;
 /// A bone that needs this many times the usual reward is of no use where it is.

@@ -3,6 +3,9 @@ use serde::{Deserialize, Serialize};
 
 /// Weights below this are dropped.
 const LEAST_WEIGHT: f64 = 1e-4;
+/// Weights are whole multiples of one over this, so they sum to exactly 1 in single precision.
+/// Far from the origin, any rounding in that sum would show.
+const STEPS: f64 = (1 << 23) as f64;
 
 /// The bones that move one vertex, strongest first. The weights sum to 1; unused places have
 /// bone 0 and weight 0.
@@ -26,9 +29,10 @@ impl Influences {
         let total: f64 = kept.clone().map(|pair| pair.1).sum();
         let mut influences = Self { bones: [0; 4], weights: [0.0; 4] };
         for (place, &(bone, weight)) in kept.enumerate() {
-            (influences.bones[place], influences.weights[place]) =
-                (bone as u16, (weight / total) as f32);
+            let share = (weight / total * STEPS) as u32 as f32 / STEPS as f32;
+            (influences.bones[place], influences.weights[place]) = (bone as u16, share);
         }
+        influences.weights[0] = 1.0 - influences.weights[1..].iter().sum::<f32>();
         influences
     }
 
@@ -70,10 +74,6 @@ impl Influences {
     /// Where the bones put a point of the rest pose.
     #[inline]
     pub fn skin(&self, bones: &[DAffine3], point: DVec3) -> DVec3 {
-        let (sum, total) = self.iter().fold((DVec3::ZERO, 0.0), |(sum, total), (bone, weight)| {
-            (sum + weight * bones[bone].transform_point3(point), total + weight)
-        });
-        // Far from the origin, the rounding in the weights' sum would show.
-        sum / total
+        self.iter().map(|(bone, weight)| weight * bones[bone].transform_point3(point)).sum()
     }
 }

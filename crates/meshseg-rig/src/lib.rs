@@ -19,6 +19,7 @@ mod frames;
 mod homes;
 mod influences;
 mod levels;
+mod normal;
 mod refine;
 mod rig;
 mod skeleton;

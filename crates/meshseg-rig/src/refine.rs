@@ -14,7 +14,7 @@ use crate::skeleton::Skeleton;
 use crate::weights::{WeightsStep, nearby_bones, roughness};
 
 /// μ.
-const SMOOTHNESS: f64 = 0.25;
+const SMOOTHNESS: f64 = 0.22;
 /// The reward for a bone's weight at home, as a share of the mean squared error.
 const HOME_REWARD: f64 = 0.5;
 const MOST_MOMENTUM: f64 = 0.9;

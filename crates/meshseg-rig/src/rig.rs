@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Influences;
 use crate::fitting::Fitting;
 
-/// The most bones in a rig. Time grows with the cube of their number.
+/// The most bones in a rig. Time and memory grow with the square of their number.
 pub const MOST_BONES: usize = 256;
 
 /// Why no rig can be made.

@@ -17,7 +17,7 @@ fn sound_rig(poses: &PoseSet, parts: &Labeling, settings: RigSettings) -> Result
     let (bones, corners) = (parts.part_count(), poses.polygons().corners());
     for vertex in &rig.influences {
         assert!(vertex.weights.is_sorted_by(|a, b| a >= b) && vertex.weights[3] >= 0.0);
-        assert!((vertex.weights.iter().sum::<f32>() - 1.0).abs() < 1e-6);
+        assert_eq!(vertex.weights.map(f64::from).iter().sum::<f64>(), 1.0);
     }
     assert!((0..bones).all(|bone| {
         corners.iter().any(|&vertex| rig.influences[vertex as usize].leader() == bone)

@@ -33,7 +33,7 @@ impl SurfaceOptions {
             if self.keep_shells { Surface::with_shells_apart(poses) } else { Surface::new(poses) };
         match self.weight {
             Weight::Uniform => surface,
-            Weight::Area => surface.with_weights(poses.area_weights()),
+            Weight::Area => surface.with_area_weights(poses),
         }
     }
 }
@@ -110,6 +110,7 @@ impl Options {
             (noise, prior),
             (labels, parts),
             (labels, gibbs),
+            (labels, ("chains", self.chains != Self::default().chains)),
             (labels, ("symmetry", self.symmetry.is_some())),
             (labels, ("sweeps", self.sweeps.is_some())),
             (labels, ("samples", self.samples > 0)),

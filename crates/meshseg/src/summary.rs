@@ -151,7 +151,7 @@ impl Segmentation {
         let chains: Vec<ChainSummary> = chains.collect();
         let confident =
             self.face_confidence.iter().filter(|&&confidence| confidence >= 0.9).count();
-        let agreement = (chains.len() > 1).then(|| Agreement {
+        let agreement = (chains.len() > 1 && !self.is_interrupted()).then(|| Agreement {
             adjusted_rand: chains.iter().map(|chain| chain.agreement).fold(1.0, f64::min),
             confident_faces: confident as f64 / self.face_confidence.len() as f64,
         });

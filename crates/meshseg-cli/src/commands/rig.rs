@@ -10,6 +10,9 @@ use crate::progress::Bar;
 use crate::show::{Output, abridged, counted, fields, timing};
 use crate::surface::SurfaceArgs;
 
+/// An error, in percent, that anyone would see.
+const POOR_FIT: f64 = 2.0;
+
 #[derive(Args)]
 #[command(after_help = "Examples:
   meshseg rig cache.abc -o figure.glb
@@ -91,6 +94,9 @@ impl Rig {
         interrupt::defer();
         let saving = SaveOptions { read_seconds, command: output.command.clone(), no_report };
         let saved = rigged.save(&input, &self.output, &export, &saving)?;
+        if saved.summary.rms_error > POOR_FIT {
+            output.warnings(&["the rig fits poorly; bones are rigid, so motion that stretches needs more of them (--bones)".into()]);
+        }
         output.result(&saved.summary, || describe(&saved))?;
         Ok(0)
     }

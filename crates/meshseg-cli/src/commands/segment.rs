@@ -134,7 +134,7 @@ fn describe(Saved { folder, files, summary, .. }: &Saved) -> String {
             "agreement",
             match (summary.agreement, summary.labels_given) {
                 (Some(agreement), _) => agreement.to_string(),
-                (None, false) => "unknown: it takes at least two chains".into(),
+                (None, false) => "unknown: it takes at least two finished chains".into(),
                 (None, true) => String::new(),
             },
         ),

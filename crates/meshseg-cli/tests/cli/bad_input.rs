@@ -55,3 +55,28 @@ fn no_command_writes_over_its_input() {
     workspace.assert_fails("convert dog.npz -o ./dog.npz --frames :3", 1, &["dog.npz", "input"]);
     assert_eq!(workspace.json("inspect dog.npz")["frames"], 9);
 }
+
+#[test]
+fn faces_that_fit_no_frame_and_a_stray_vertex_are_named() {
+    let workspace = Workspace::new();
+    for pose in 0..2 {
+        let text = workspace.read(&format!("dog/pose{pose}.obj"));
+        let (vertices, rest): (Vec<&str>, Vec<&str>) =
+            text.lines().partition(|line| line.starts_with("v "));
+        let shuffled = (0..vertices.len()).map(|i| vertices[i * 577 % vertices.len()]);
+        workspace.write(
+            &format!("tangled{pose}.obj"),
+            shuffled.chain(rest).collect::<Vec<_>>().join("\n") + "\n",
+        );
+        workspace.write(
+            &format!("stray{pose}.obj"),
+            if pose == 0 { text } else { text.replacen("v ", "v 1e6 0 0 #", 1) },
+        );
+    }
+    workspace.assert_fails(
+        "segment tangled0.obj tangled1.obj -o out",
+        1,
+        &["tangled0.obj", "another order"],
+    );
+    workspace.assert_fails("segment stray0.obj stray1.obj -o out", 1, &["vertex 0 of stray1.obj"]);
+}

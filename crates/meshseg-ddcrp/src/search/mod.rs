@@ -126,6 +126,17 @@ impl Search<'_> {
         grow_patches(self.surface.graph(), |face| sizes[labels[face as usize] as usize], alike, rng)
     }
 
+    /// Shares the faces of some parts out among their neighbours. Returns the result and its cost.
+    pub fn without(&self, labeling: &Labeling, parts: &[u32]) -> (Labeling, f64) {
+        let sites: Vec<u32> = (0..self.evidence.site_count() as u32).collect();
+        let mut partition = Partition::new(
+            self.region(self.evidence, self.surface.graph(), &sites),
+            labeling.labels(),
+        );
+        partition.share_out(parts);
+        (Labeling::from_labels(&partition.labels), partition.cost())
+    }
+
     pub fn run(&self, rng: &mut impl Rng, listener: &mut impl Listener) -> Found {
         let sites: Vec<u32> = (0..self.evidence.site_count() as u32).collect();
         let faces = self.region(self.evidence, self.surface.graph(), &sites);

@@ -187,16 +187,21 @@ impl<'a> Partition<'a> {
                 }
             }
         }
+        self.share_out(&[part]);
+    }
+
+    /// Removes some parts, which must ascend and leave a part in each component, and gives each
+    /// of their sites to the best part next to it.
+    pub fn share_out(&mut self, parts: &[u32]) {
         self.refit();
-        self.parts.swap_remove(part as usize);
-        let (last, mut loose) = (self.parts.len() as u32, Vec::new());
+        for &part in parts.iter().rev() {
+            self.parts.remove(part as usize);
+        }
+        let mut loose = Vec::new();
         for (site, label) in (0..).zip(&mut self.labels) {
-            if *label == part {
-                *label = LOOSE;
-                loose.push(site);
-            } else if *label == last {
-                *label = part;
-            }
+            *label =
+                parts.binary_search(label).map_or_else(|below| *label - below as u32, |_| LOOSE);
+            loose.extend((*label == LOOSE).then_some(site));
         }
         self.adopt(loose);
     }

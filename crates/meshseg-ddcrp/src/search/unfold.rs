@@ -6,7 +6,7 @@ use meshseg_mesh::{Labeling, Mirror, Surface};
 
 use super::Search;
 use super::partition::{LOOSE, Partition};
-use crate::{Chain, Evidence, ModelError};
+use crate::{Chain, Evidence, ModelError, Monitor};
 
 /// A problem folded along its mirror.
 pub(crate) struct Fold<'a> {
@@ -34,8 +34,9 @@ impl<'a> Fold<'a> {
         }
     }
 
-    /// The whole mesh's parts and their cost; `None` if they cannot come to the fixed count.
-    fn unfold(&self, half: &Labeling) -> Option<(Labeling, f64)> {
+    /// The whole mesh's parts and their cost; or, if they cannot come to the fixed count, how many
+    /// they fall short by.
+    fn unfold(&self, half: &Labeling) -> Result<(Labeling, f64), usize> {
         let faces: Vec<u32> = (0..self.mirror.images().len() as u32).collect();
         let mut near = vec![LOOSE; faces.len()];
         self.mirror
@@ -45,7 +46,7 @@ impl<'a> Fold<'a> {
             .for_each(|(&face, &part)| near[face as usize] = part);
         // Part p has 2p on the half and 2p + 1 opposite.
         let sided = |(&own, &image): (&u32, &u32)| {
-            if own == LOOSE { 2 * near[image as usize] + 1 } else { 2 * own }
+            if own == LOOSE { near[image as usize].saturating_mul(2) | 1 } else { 2 * own }
         };
         let sided: Vec<u32> = near.iter().zip(self.mirror.images()).map(sided).collect();
         let labeling = Labeling::from_labels(&sided);
@@ -76,28 +77,30 @@ impl<'a> Fold<'a> {
             .collect();
         joins.sort_by(|a, b| a.0.total_cmp(&b.0));
         let wanted = match self.whole.count {
-            Some(count) => parts.parts.len().checked_sub(count)?,
+            Some(count) => {
+                parts.parts.len().checked_sub(count).ok_or_else(|| count - parts.parts.len())?
+            }
             None => joins.partition_point(|join| join.0 < 0.0),
         };
         let mut joined: Vec<u32> = (0..parts.parts.len() as u32).collect();
-        joins.get(..wanted)?.iter().for_each(|&(_, a, b)| joined[b as usize] = a);
+        joins.get(..wanted).ok_or(0usize)?.iter().for_each(|&(_, a, b)| joined[b as usize] = a);
         let labeling = Labeling::from_labels(&Vec::from_iter(
             parts.labels.iter().map(|&part| joined[part as usize]),
         ));
         let cost = Partition::new(region, labeling.labels()).cost();
-        Some((labeling, cost))
+        Ok((labeling, cost))
     }
 
-    fn unfold_chain(&self, chain: Chain) -> Option<Chain> {
+    fn unfold_chain(&self, chain: Chain) -> Result<Chain, usize> {
         let (best, cost) = self.unfold(&chain.best)?;
         // The best parts stand in for a sample that can no longer come to the fixed count.
         let all = |halves: &[Labeling]| {
             halves
                 .iter()
-                .map(|half| self.unfold(half).map_or_else(|| best.clone(), |whole| whole.0))
+                .map(|half| self.unfold(half).map_or_else(|_| best.clone(), |whole| whole.0))
                 .collect()
         };
-        Some(Chain { samples: all(&chain.samples), votes: all(&chain.votes), cost, best, ..chain })
+        Ok(Chain { samples: all(&chain.samples), votes: all(&chain.votes), cost, best, ..chain })
     }
 
     /// Runs chains on the half, and unfolds them. A fixed count can be made up of pairs and single
@@ -105,6 +108,7 @@ impl<'a> Fold<'a> {
     pub fn solve(
         &self,
         run_chains: impl Fn(&Surface, &[Evidence], Option<usize>) -> Vec<Chain>,
+        monitor: &dyn Monitor,
     ) -> Result<Vec<Chain>, ModelError> {
         let run = |count| {
             run_chains(&self.half, &self.evidence, count)
@@ -112,19 +116,23 @@ impl<'a> Fold<'a> {
                 .map(|chain| self.unfold_chain(chain))
         };
         let Some(count) = self.whole.count else { return Ok(run(None).flatten().collect()) };
-        let least = count.div_ceil(2).max(self.half.graph().shells().part_count());
+        let mut on_half = count.div_ceil(2).max(self.half.graph().shells().part_count());
         let (mut best, mut misses): (Vec<Option<Chain>>, _) = (Vec::new(), 0);
-        for on_half in least..=count.min(self.half.graph().len()) {
-            misses += 1;
+        while on_half <= count.min(self.half.graph().len()) && misses < 2 {
+            let (mut gained, mut shortfall) = (false, usize::MAX);
             for (number, chain) in run(Some(on_half)).enumerate() {
                 best.resize(best.len().max(number + 1), None);
-                if let Some(chain) = chain
+                shortfall = shortfall.min(*chain.as_ref().err().unwrap_or(&0));
+                if let Ok(chain) = chain
                     && best[number].as_ref().is_none_or(|so_far| chain.cost < so_far.cost)
                 {
-                    (best[number], misses) = (Some(chain), 0);
+                    (best[number], gained) = (Some(chain), true);
                 }
             }
-            if misses == 2 {
+            // Small parts can lack an image, and then it takes more of them.
+            misses = if gained || shortfall > 0 { 0 } else { misses + 1 };
+            on_half += 1 + shortfall;
+            if monitor.should_stop() && best.iter().any(Option::is_some) {
                 break;
             }
         }

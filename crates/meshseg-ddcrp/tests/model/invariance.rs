@@ -1,7 +1,7 @@
 //! What the inferred parts must not depend on.
 
-use glam::DVec3;
-use meshseg_mesh::{Frame, Labeling, Polygons, PoseSet};
+use glam::{DQuat, DVec3};
+use meshseg_mesh::{Frame, Labeling, Mirror, Polygons, PoseSet, Surface, Symmetry};
 use meshseg_synth::FigureSpec;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -119,4 +119,62 @@ fn there_are_no_crumbs() {
         );
         assert!(parts.sizes().iter().all(|&size| size >= 12), "{:?}", parts.sizes());
     }
+}
+
+#[test]
+fn hard_joints_give_no_parts_of_their_own_at_any_resolution() {
+    for (rings, around) in [(9u32, 6u32), (15, 8), (30, 8), (60, 12)] {
+        let corner = |ring: u32, step: u32| ring * around + step % around;
+        let cells = (0..rings).flat_map(|ring| (0..around).map(move |step| (ring, step)));
+        let triangles = cells.flat_map(|(i, j)| {
+            [
+                [corner(i, j), corner(i, j + 1), corner(i + 1, j)],
+                [corner(i, j + 1), corner(i + 1, j + 1), corner(i + 1, j)],
+            ]
+        });
+        let frame = |&[first, second]: &[[f64; 3]; 2]| {
+            let point = |vertex: u32| {
+                let (along, angle) = (
+                    3.0 * f64::from(vertex / around) / f64::from(rings),
+                    std::f64::consts::TAU * f64::from(vertex % around) / f64::from(around),
+                );
+                let turn = |point: DVec3, (at, by): (f64, [f64; 3])| {
+                    if along > at {
+                        DQuat::from_scaled_axis(by.into()) * (point - DVec3::X * at) + DVec3::X * at
+                    } else {
+                        point
+                    }
+                };
+                [(2.01, second), (1.01, first)]
+                    .into_iter()
+                    .fold(DVec3::new(along, 0.25 * angle.cos(), 0.25 * angle.sin()), turn)
+                    .to_array()
+            };
+            Frame::F64((0..(rings + 1) * around).map(point).collect())
+        };
+        let bends = [
+            [[0.0; 3]; 2],
+            [[0.0, 0.0, 0.8], [0.0, 0.6, 0.0]],
+            [[0.3, -0.7, 0.0], [0.0, 0.0, -0.9]],
+            [[0.0, 0.4, -0.5], [0.5, -0.6, 0.4]],
+        ];
+        let parts = parts_of(
+            &PoseSet::new(triangles.collect(), bends.iter().map(frame).collect()).unwrap(),
+        );
+        assert_eq!(parts.part_count(), 3, "{rings} rings: {:?}", parts.sizes());
+    }
+}
+
+#[test]
+fn a_vast_floor_changes_neither_area_weights_nor_symmetry() {
+    let (alone, poses) = (figure().poses, on_a_floor(&figure().poses));
+    let (surface, faces) = (Surface::new(&poses).with_area_weights(&poses), alone.face_count());
+    let weights = Surface::new(&alone).with_area_weights(&alone);
+    assert!(
+        (0..faces).all(|face| (surface.weight(face) / weights.weight(face) - 1.0).abs() < 1e-9)
+    );
+    assert!(
+        Mirror::find(&poses, &surface, Symmetry::X).is_ok()
+            && Mirror::find(&poses, &surface, Symmetry::Z).is_err()
+    );
 }

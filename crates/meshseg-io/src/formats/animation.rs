@@ -56,6 +56,7 @@ pub(super) fn read(
         shading: if request.shading { stage.shading.clone() } else { Shading::default() },
         objects: stage.objects.clone(),
         warnings: stage.warnings.clone(),
+        companions: stage.companions.clone(),
         ..Contents::new(stage.vertices, frames, stage.polygons.clone(), Ending::Clean)
     })
 }

@@ -129,6 +129,8 @@ pub(crate) struct Contents {
     /// Which of the file's vertices those objects use, if that is how they were picked.
     pub subset: Option<Subset>,
     pub warnings: Vec<String>,
+    /// Other files that were read with this one.
+    pub companions: Vec<std::path::PathBuf>,
 }
 
 /// How a file's text ends, which is the only sign of some damage.
@@ -143,7 +145,7 @@ pub(crate) enum Ending {
 
 impl Contents {
     fn new(vertices: usize, frames: Vec<Frame>, polygons: Polygons, ending: Ending) -> Self {
-        let (repeats_faces, shading, objects, subset, warnings) = Default::default();
+        let (repeats_faces, shading, objects, subset, warnings, companions) = Default::default();
         Self {
             vertices,
             frames,
@@ -154,6 +156,7 @@ impl Contents {
             objects,
             subset,
             warnings,
+            companions,
         }
     }
 

@@ -49,6 +49,8 @@ pub(crate) struct Stage {
     /// Each clip's name and the times of its frames, in seconds. Their frames follow one another.
     pub clips: Vec<(String, Vec<f64>)>,
     pub warnings: Vec<String>,
+    /// Other files that the scene was read from.
+    pub companions: Vec<std::path::PathBuf>,
 }
 
 /// An open scene. Opening is cheap; frames are then worked out in any order, on many threads.

@@ -82,7 +82,7 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
     let plan = Plan::new(input, &sources, &outlines)?;
     tracing::debug!(files = sources.len(), frames = plan.slots.len(), "reading");
 
-    let reading::Mesh { polygons, frames, shading, objects, evidence } =
+    let reading::Mesh { polygons, frames, shading, objects, evidence, companions } =
         reading::read(&sources, &plan.slots, &mut warnings)?;
     options::check_objects(&sources, &objects)?;
     let subjects: Vec<usize> = plan.slots.iter().map(|slot| slot.subject).collect();
@@ -102,7 +102,7 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
         clips: clips::of_slots(&plan.slots, &outlines, input.selection.fps),
         objects,
         shading,
-        files: sources.into_iter().map(|source| source.path).collect(),
+        files: sources.into_iter().map(|source| source.path).chain(companions).collect(),
         subject_names,
         warnings,
         evidence,

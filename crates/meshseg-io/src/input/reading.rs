@@ -23,6 +23,7 @@ pub(super) struct Mesh {
     pub shading: Shading,
     pub objects: Vec<String>,
     pub evidence: Evidence,
+    pub companions: Vec<std::path::PathBuf>,
 }
 
 /// What is kept of each file.
@@ -34,6 +35,7 @@ struct File<'a> {
     warnings: Vec<String>,
     shading: Shading,
     objects: Vec<String>,
+    companions: Vec<std::path::PathBuf>,
 }
 
 /// The first file with polygons: its number, and what is not in its [`File`].
@@ -67,6 +69,7 @@ pub(super) fn read(
 
     let objects = files.iter().map(|file| &file.objects).find(|names| !names.is_empty());
     let mut mesh = Mesh { objects: objects.cloned().unwrap_or_default(), ..Mesh::default() };
+    mesh.companions = files.iter().flat_map(|file| file.companions.clone()).collect();
     if let Some((home, Contents { polygons, .. })) = home {
         let renumbered = renumbered_files(sources, &files, home, &polygons, warnings)?;
         let slots_of = |numbers: &[usize]| -> Vec<usize> {
@@ -120,6 +123,7 @@ fn read_files<'a>(
             warnings: std::mem::take(&mut contents.warnings),
             shading: std::mem::take(&mut contents.shading),
             objects: std::mem::take(&mut contents.objects),
+            companions: std::mem::take(&mut contents.companions),
         };
         let mut home = home.lock().unwrap_or_else(PoisonError::into_inner);
         if !contents.polygons.is_empty() && home.as_ref().is_none_or(|kept| number < kept.0) {

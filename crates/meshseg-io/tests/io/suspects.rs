@@ -133,11 +133,14 @@ fn strong_deformation_passes() {
 #[test]
 fn other_units_are_told_from_animated_scale() {
     let check = |factors: &[f64]| check(factors.iter().copied().map(scaled).collect());
-    assert_fails(check(&[1., 1., 10., 1.]), &["frame 2 seems", "10 times", "--trust-input"]);
-    assert_fails(check(&[0.001, 1., 1.]), &["frame 0 seems", "0.001 times"]);
-    assert_fails(check(&[1., 100.]), &["frame 1 seems", "than frame 0"]);
-    assert_fails(check(&[1., 39., 1., 0.1, 1.]), &["frame 1, frame 3 seems"]);
-    assert_fails(check(&[1., 2., 300., 4., 5.]), &["frame 2 seems"]);
+    assert_fails(
+        check(&[1., 1., 10., 1.]),
+        &["units of frame 2 seem", "10 times", "--trust-input"],
+    );
+    assert_fails(check(&[0.001, 1., 1.]), &["units of frame 0 seem", "0.001 times"]);
+    assert_fails(check(&[1., 100.]), &["units of frame 1 seem", "than frame 0"]);
+    assert_fails(check(&[1., 39., 1., 0.1, 1.]), &["units of frame 1, frame 3 seem"]);
+    assert_fails(check(&[1., 2., 300., 4., 5.]), &["units of frame 2 seem"]);
     for animated in [&[1., 5., 1.][..], &[1., 3., 9., 27., 81.], &[1e-4, 1., 2., 3., 2., 1., 1e-4]]
     {
         assert!(check(animated).is_ok(), "{animated:?}");

@@ -62,6 +62,7 @@ pub(super) fn build(
         shading,
         objects: meshes.iter().map(|mesh| mesh.path.clone()).collect(),
         rest_in_front: false,
+        companions: Vec::new(),
         clips: vec![(clip, timeline.frames.clone())],
         warnings,
     })

@@ -43,6 +43,11 @@ impl<'a> Accessors<'a> {
     }
 
     /// The number of elements, once the file is seen to hold them. Nothing is decoded.
+    /// The files that buffers have been read from.
+    pub fn files(&self) -> Vec<std::path::PathBuf> {
+        self.buffers.files()
+    }
+
     pub fn count(&mut self, index: Index<Accessor>) -> Result<usize, String> {
         self.shape(index).map(|(_, shape)| shape.count as usize)
     }

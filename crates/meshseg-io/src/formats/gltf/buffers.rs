@@ -41,6 +41,10 @@ impl<'a> Buffers<'a> {
     }
 
     /// A buffer's bytes, as many as it states.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.blob_of_file.keys().cloned().collect()
+    }
+
     pub fn get(&mut self, index: usize) -> Result<&[u8], String> {
         let buffer = find(&self.document.buffers, "buffer", index)?;
         let blob = match self.blob_of_buffer.get(&index) {

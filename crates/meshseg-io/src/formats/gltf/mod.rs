@@ -67,6 +67,7 @@ pub(super) fn open(path: &Path, selection: &Selection) -> Result<Box<dyn Scene>,
         objects: figure.instances.iter().map(|instance| instance.name.clone()).collect(),
         rest_in_front: true,
         clips: timetable,
+        companions: accessors.files(),
         warnings,
     };
     Ok(Box::new(Gltf { stage, figure, clips }))

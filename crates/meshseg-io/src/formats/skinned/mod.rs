@@ -15,6 +15,9 @@ use super::{Shading, invalid_input};
 use buffer::{Buffer, Target};
 use vertices::Vertices;
 
+/// At this many of its own sizes from the origin, single precision begins to show on a mesh.
+const FAR: f64 = 100.0;
+
 /// One animation.
 #[derive(Debug, Clone)]
 pub struct Animation<'a> {
@@ -56,24 +59,36 @@ pub struct SkinnedMesh<'a> {
 }
 
 impl SkinnedMesh<'_> {
-    fn place(&self, point: DVec3) -> DVec3 {
-        self.upright * point * self.scale
+    /// What positions are measured from. Single precision would shatter a mesh far from the origin,
+    /// so that one is written about its centre, under a node that holds the offset in full.
+    fn origin(&self) -> DVec3 {
+        let bounds = self.rest.surface_bounds(self.polygons);
+        if bounds.centre().length() > FAR * bounds.diagonal() {
+            bounds.centre()
+        } else {
+            DVec3::ZERO
+        }
+    }
+
+    fn turn(&self, vector: DVec3) -> DVec3 {
+        self.upright * vector * self.scale
     }
 
     /// A bone's rotation and translation within its parent.
-    fn local(&self, bone: usize, motions: &[DAffine3]) -> (DQuat, [f32; 3]) {
+    fn local(&self, bone: usize, motions: &[DAffine3], origin: DVec3) -> (DQuat, [f32; 3]) {
         let posed = |bone: usize| motions[bone] * DAffine3::from_translation(self.pivots[bone]);
-        let local =
-            self.parents[bone].map_or(posed(bone), |parent| posed(parent).inverse() * posed(bone));
+        let local = self.parents[bone].map_or(DAffine3::from_translation(origin), posed).inverse()
+            * posed(bone);
         let rotation = DQuat::from_mat3(&(self.upright * local.matrix3 * self.upright.transpose()));
-        (rotation.normalize(), self.place(local.translation).as_vec3().to_array())
+        (rotation.normalize(), self.turn(local.translation).as_vec3().to_array())
     }
 
-    fn primitive(&self, buffer: &mut Buffer) -> io::Result<Value> {
+    fn primitive(&self, origin: DVec3, buffer: &mut Buffer) -> io::Result<Value> {
         let Vertices { originals, normals, uvs, indices } = Vertices::new(self);
         let each = || originals.iter().map(|&vertex| vertex as usize);
-        let positions: Vec<_> =
-            each().map(|vertex| self.place(self.rest.point(vertex)).as_vec3().to_array()).collect();
+        let positions: Vec<_> = each()
+            .map(|vertex| self.turn(self.rest.point(vertex) - origin).as_vec3().to_array())
+            .collect();
         let normals: Vec<_> =
             normals.iter().map(|&normal| (self.upright * normal).as_vec3().to_array()).collect();
         let joints: Vec<_> = each().map(|vertex| self.influences[vertex].0).collect();
@@ -93,7 +108,12 @@ impl SkinnedMesh<'_> {
         )
     }
 
-    fn animation(&self, animation: &Animation, buffer: &mut Buffer) -> io::Result<Value> {
+    fn animation(
+        &self,
+        animation: &Animation,
+        origin: DVec3,
+        buffer: &mut Buffer,
+    ) -> io::Result<Value> {
         // Times that single precision cannot tell apart must still ascend.
         let ascending = animation.times.iter().scan(f32::NEG_INFINITY, |last, &time| {
             *last = (time as f32).max(last.next_up());
@@ -103,7 +123,7 @@ impl SkinnedMesh<'_> {
         let (mut samplers, mut channels) = (Vec::new(), Vec::new());
         for bone in 0..self.parents.len() {
             let (rotations, translations): (Vec<_>, Vec<_>) =
-                animation.keys.iter().map(|key| self.local(bone, key)).unzip();
+                animation.keys.iter().map(|key| self.local(bone, key, origin)).unzip();
             // q and −q are one rotation; the nearer keeps players from taking the long way round.
             let rotations = rotations.into_iter().scan(DQuat::IDENTITY, |last, rotation| {
                 *last = if last.dot(rotation) < 0.0 { -rotation } else { rotation };
@@ -125,10 +145,10 @@ impl SkinnedMesh<'_> {
     }
 
     /// The bones, in order, and then the mesh.
-    fn nodes(&self) -> Vec<Value> {
+    fn nodes(&self, origin: DVec3) -> Vec<Value> {
         let bones = self.parents.len();
         let bone = |bone: usize| {
-            let (_, translation) = self.local(bone, &vec![DAffine3::IDENTITY; bones]);
+            let (_, translation) = self.local(bone, &vec![DAffine3::IDENTITY; bones], origin);
             let mut node = json!({"name": format!("bone_{bone}"), "translation": translation});
             let children: Vec<usize> =
                 (0..bones).filter(|&child| self.parents[child] == Some(bone)).collect();
@@ -155,17 +175,23 @@ pub fn write_glb(out: impl Write, mesh: &SkinnedMesh) -> io::Result<()> {
         .iter()
         .position(Option::is_none)
         .ok_or_else(|| invalid_input("the skeleton has no root".into()))?;
+    let origin = mesh.origin();
+    let (mut nodes, mut top) = (mesh.nodes(origin), root);
+    if origin != DVec3::ZERO {
+        top = nodes.len();
+        nodes.push(json!({"name": "origin", "translation": mesh.turn(origin).to_array(), "children": [root]}));
+    }
     let binds: Vec<_> = mesh
         .pivots
         .iter()
-        .map(|&pivot| DMat4::from_translation(-mesh.place(pivot)).as_mat4().to_cols_array())
+        .map(|&pivot| DMat4::from_translation(mesh.turn(origin - pivot)).as_mat4().to_cols_array())
         .collect();
     let mut document = json!({
         "asset": {"version": "2.0", "generator": concat!("meshseg ", env!("CARGO_PKG_VERSION"))},
         "scene": 0,
-        "scenes": [{"nodes": [root, bones]}],
-        "nodes": mesh.nodes(),
-        "meshes": [{"name": "mesh", "primitives": [mesh.primitive(&mut buffer)?]}],
+        "scenes": [{"nodes": [top, bones]}],
+        "nodes": nodes,
+        "meshes": [{"name": "mesh", "primitives": [mesh.primitive(origin, &mut buffer)?]}],
         "skins": [{
             "name": "rig", "joints": Vec::from_iter(0..bones), "skeleton": root,
             "inverseBindMatrices": buffer.add(&binds, Target::Other)?,
@@ -177,7 +203,7 @@ pub fn write_glb(out: impl Write, mesh: &SkinnedMesh) -> io::Result<()> {
     });
     if !mesh.animations.is_empty() {
         let animations =
-            mesh.animations.iter().map(|animation| mesh.animation(animation, &mut buffer));
+            mesh.animations.iter().map(|animation| mesh.animation(animation, origin, &mut buffer));
         document["animations"] = animations.collect::<io::Result<Vec<_>>>()?.into();
     }
     buffer.write_glb(out, document)

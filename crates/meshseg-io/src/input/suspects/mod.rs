@@ -3,9 +3,12 @@
 mod faces;
 mod order;
 mod sample;
+mod stray;
 mod units;
 
 pub(super) use faces::show_another_order;
+
+use meshseg_mesh::PoseSet;
 
 use super::Loaded;
 use crate::error::ReadError;
@@ -49,6 +52,10 @@ pub fn check_suspects(loaded: &Loaded) -> Result<(), ReadError> {
             });
         }
     }
+    let strays = poses.subjects().iter().find_map(|subject| stray::first(poses, &sample, subject));
+    if let Some((frame, vertex)) = strays {
+        return Err(ReadError::StrayVertex { frame: name(frame), vertex });
+    }
     let home = evidence.home.filter(|&home| home < poses.frames().len());
     let home = home.unwrap_or(poses.subjects()[0].reference);
     let mut frames = evidence.renumbered.clone();
@@ -59,9 +66,27 @@ pub fn check_suspects(loaded: &Loaded) -> Result<(), ReadError> {
     frames.sort_unstable();
     frames.dedup();
     if frames.is_empty() {
-        return Ok(());
+        return if is_tangled(poses, home) {
+            Err(ReadError::Tangled { frame: name(home) })
+        } else {
+            Ok(())
+        };
     }
     let fitting = (0..poses.frames().len()).filter(|frame| frames.binary_search(frame).is_err());
     let usual = fitting.min_by_key(|&frame| frame != home).unwrap_or(home);
     Err(ReadError::OtherOrder { frames: names(frames), usual: name(usual) })
+}
+
+/// Whether a typical face is so large that all of them would cover the model many times over.
+fn is_tangled(poses: &PoseSet, frame: usize) -> bool {
+    // A sphere covers its box's squared diagonal about once, and a stack of cards a few times.
+    const MOST_COVER: f64 = 12.0;
+    let (frame, polygons) = (&poses.frames()[frame], poses.polygons());
+    let sampled = polygons.iter().step_by(polygons.len().div_ceil(255));
+    let mut areas: Vec<f64> = sampled.map(|corners| frame.area_normal(corners).length()).collect();
+    areas.sort_by(f64::total_cmp);
+    let cover = areas[areas.len() / 2] * polygons.len() as f64
+        / frame.surface_bounds(polygons).diagonal().powi(2);
+    // Separate cards or fragments can overlap that much; a surface has fewer vertices than corners.
+    cover > MOST_COVER && 3 * frame.len() < polygons.corners().len()
 }

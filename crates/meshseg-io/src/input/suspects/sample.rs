@@ -15,12 +15,20 @@ pub(super) struct Sample<'a> {
 pub(super) struct Measure {
     /// The mean edge length, which posing hardly changes and a wrong vertex order does.
     pub edge: f64,
-    /// The mean distance from the centre, which the vertex order hardly changes.
+    /// About the mean distance from the centre, which the vertex order hardly changes.
     pub radius: f64,
 }
 
 pub(super) fn length(frame: &Frame, (a, b): Edge) -> f64 {
     frame.point(a as usize).distance(frame.point(b as usize))
+}
+
+/// The mean without the largest few, so that a stray vertex does not count.
+fn trimmed_mean(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    let kept = values.len() - values.len() / 25;
+    values.select_nth_unstable_by(kept - 1, f64::total_cmp);
+    values[..kept].iter().sum::<f64>() / kept as f64
 }
 
 /// Sides of faces from all over the list, at steps that no regular grid keeps time with.
@@ -38,14 +46,13 @@ pub(super) fn some_edges(polygons: &Polygons) -> Vec<Edge> {
 impl<'a> Sample<'a> {
     pub fn of(poses: &'a PoseSet) -> Self {
         let edges = some_edges(poses.polygons());
-        let count = edges.len() as f64;
         let measure = |frame: &Frame| {
             let starts = edges.iter().map(|edge| frame.point(edge.0 as usize));
-            let centre =
-                starts.clone().reduce(|sum, point| sum + point).unwrap_or_default() / count;
+            // Distances between points need no centre, which one stray vertex would drag away.
+            let across = starts.clone().zip(starts.cycle().skip(edges.len() / 2));
             Measure {
-                edge: edges.iter().map(|&edge| length(frame, edge)).sum::<f64>() / count,
-                radius: starts.map(|point| point.distance(centre)).sum::<f64>() / count,
+                edge: trimmed_mean(edges.iter().map(|&edge| length(frame, edge))),
+                radius: trimmed_mean(across.map(|(a, b)| a.distance(b))) / 2f64.sqrt(),
             }
         };
         let measures = poses.frames().par_iter().map(measure).collect();
