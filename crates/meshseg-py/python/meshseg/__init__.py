@@ -1,0 +1,28 @@
+"""Find the parts of a mesh that move together, from the same mesh in several poses.
+
+>>> import meshseg
+>>> result = meshseg.segment(meshseg.load("fixtures/dog"))
+>>> result.labels.shape
+(3000,)
+
+Bad input raises `ValueError`, with the message that the command line gives.
+"""
+
+from ._evaluate import Evaluation, evaluate
+from ._native import VERSION as __version__
+from ._poses import Poses, load
+from ._rig import Rig, rig
+from ._segment import Draws, Segmentation, segment
+
+__all__ = [
+    "Draws",
+    "Evaluation",
+    "Poses",
+    "Rig",
+    "Segmentation",
+    "__version__",
+    "evaluate",
+    "load",
+    "rig",
+    "segment",
+]

@@ -1,0 +1,26 @@
+//! The native half of the Python package. `python/meshseg` turns users' arrays into the exact
+//! types taken here, and options and summaries cross as JSON.
+
+mod poses;
+mod rig;
+mod segmentation;
+mod work;
+
+use pyo3::prelude::*;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Runs the `meshseg` command and returns its exit status.
+#[pyfunction]
+fn main(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| meshseg_cli::run(arguments))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{main, poses::Poses, rig::Rig, segmentation::Segmentation};
+
+    #[pymodule_export]
+    const VERSION: &str = super::VERSION;
+}

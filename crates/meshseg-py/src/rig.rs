@@ -1,0 +1,77 @@
+use std::path::PathBuf;
+
+use meshseg::{ExportOptions, RigOptions, Rigged, SaveOptions};
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+
+use crate::poses::{Labels, Poses};
+use crate::work::{self, Flat, Reduced, from_json, invalid, to_json};
+
+/// A skeleton, skin weights and animation.
+#[pyclass(frozen, module = "meshseg._native")]
+pub struct Rig(Rigged);
+
+#[pymethods]
+impl Rig {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        poses: &Poses,
+        options: &str,
+        labels: Option<Labels>,
+        threads: Option<usize>,
+    ) -> PyResult<Self> {
+        let options = RigOptions {
+            labels: labels.as_ref().map(Labels::read).transpose()?,
+            ..from_json(options)?
+        };
+        work::run(py, threads, |stop| meshseg::rig(&poses.0.poses, &options, stop)).map(Self)
+    }
+
+    fn weights<'py>(&self, py: Python<'py>) -> PyResult<Flat<'py, f32>> {
+        Ok(self.0.dense_weights().map_err(invalid)?.into_pyarray(py))
+    }
+
+    /// The parents and the pivots.
+    fn skeleton<'py>(&self, py: Python<'py>) -> (Vec<i32>, Flat<'py, f64>) {
+        (
+            self.0.parents(),
+            PyArray1::from_iter(py, self.0.rig.pivots.iter().flat_map(|pivot| pivot.to_array())),
+        )
+    }
+
+    /// The frames' numbers and the bones' transforms.
+    fn motion<'py>(&self, py: Python<'py>) -> (Vec<usize>, Flat<'py, f64>) {
+        (self.0.rig.frames.clone(), self.0.transform_rows().into_pyarray(py))
+    }
+
+    fn summary(&self, poses: &Poses) -> PyResult<String> {
+        to_json(&self.0.summary(&poses.0))
+    }
+
+    fn save(
+        &self,
+        py: Python<'_>,
+        poses: &Poses,
+        file: PathBuf,
+        export: &str,
+        no_report: bool,
+    ) -> PyResult<()> {
+        let (export, options): (ExportOptions, _) =
+            (from_json(export)?, SaveOptions { no_report, ..SaveOptions::default() });
+        work::run(py, None, |_| self.0.save(&poses.0, &file, &export, &options).map(drop))
+    }
+
+    fn report(&self, py: Python<'_>, poses: &Poses) -> PyResult<String> {
+        work::run(py, None, |_| Ok(self.0.report_html(&poses.0, &self.0.summary(&poses.0))))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        work::reduce::<Self>(py, &self.0)
+    }
+
+    #[staticmethod]
+    fn restore(py: Python<'_>, version: &str, state: &[u8]) -> PyResult<Self> {
+        work::restore(py, version, state).map(Self)
+    }
+}

@@ -1,0 +1,38 @@
+import json
+import pickle
+
+import numpy as np
+import pytest
+
+import meshseg
+
+
+def test_the_arrays_and_the_file_replay_the_poses(dog, tmp_path):
+    rig = pickle.loads(pickle.dumps(meshseg.rig(*dog, bones=16)))
+    rest = np.c_[dog.vertices[0], np.ones(len(rig.weights))]
+    replayed = np.einsum("vb,fbij,vj->fvi", rig.weights, rig.transforms, rest)
+    size = np.linalg.norm(np.ptp(dog.vertices[0], axis=0))
+    error = 100 * np.sqrt(((replayed - dog.vertices) ** 2).sum(2).mean()) / size
+    assert error == pytest.approx(rig.rms_error, rel=1e-3) and error < 0.2
+
+    rig.save(tmp_path / "dog.glb")
+    saved = np.load(tmp_path / "dog.rig.npz")
+    assert all(np.array_equal(saved[name], getattr(rig, name)) for name in saved)
+    assert np.allclose(meshseg.load(tmp_path / "dog.glb").vertices[1:], replayed, atol=1e-5 * size)
+    assert rig._repr_html_().startswith("<iframe srcdoc=")
+
+
+def test_one_of_several_subjects_must_be_picked(dog):
+    subject = [5, 5, 5, 5, 2, 2, 2, 2, 2]
+    with pytest.raises(ValueError, match="2 subjects"):
+        meshseg.rig(*dog, subject=subject)
+    assert meshseg.rig(*dog, subject=subject, pick_subject=1).frames.tolist() == [4, 5, 6, 7, 8]
+
+
+def test_a_distant_model_keeps_its_precision_in_the_file(dog, tmp_path):
+    meshseg.rig(dog.vertices + 3e6, dog.faces, bones=16).save(tmp_path / "far.glb")
+    data = (tmp_path / "far.glb").read_bytes()
+    document = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    positions = document["meshes"][0]["primitives"][0]["attributes"]["POSITION"]
+    lowest = np.add(document["accessors"][positions]["min"], document["nodes"][-1]["translation"])
+    assert np.allclose(lowest - 3e6, dog.vertices[0].min(0), atol=1e-6)
