@@ -25,20 +25,33 @@ class PoseSet:
         subjects = [order[owners[order] == owner] for owner in dict.fromkeys(owners.tolist())]
         return PoseSet(vertices, faces.astype(np.int64), subjects)
 
-    def write(self, path: Path) -> Path:
+    def write(self, path: Path) -> None:
+        """Keeps the frames in their order, which is that of a rig's transforms."""
         owners = np.repeat(np.arange(len(self.subjects)), [len(own) for own in self.subjects])
-        vertices = self.vertices[np.concatenate(self.subjects)]
-        np.savez(path, vertices=vertices, faces=self.faces, subject=owners)
-        return path
+        kept, order = np.unique(np.concatenate(self.subjects), return_index=True)
+        np.savez(
+            path,
+            vertices=self.vertices[kept],
+            faces=self.faces,
+            subject=owners[order],
+            reference_frames=np.searchsorted(kept, [own[0] for own in self.subjects]),
+        )
+
+    def references(self) -> NDArray[np.floating]:
+        return self.vertices[[own[0] for own in self.subjects]]
 
 
 @dataclass(frozen=True)
 class Case:
-    """Named and split as in `cargo xtask eval`, so that saved labels can join its table."""
+    """Named and split as in `cargo xtask eval`, so that saved results can join its table."""
 
     name: str
     train: PoseSet
     test: PoseSet
+
+    def has_one_subject(self) -> bool:
+        references = self.train.references()
+        return len(references) == 1 and np.array_equal(references, self.test.references())
 
     @staticmethod
     def holding_out(path: Path) -> "Case":

@@ -3,6 +3,7 @@
 import os
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,12 @@ from cases import Indices, PoseSet
 @dataclass(frozen=True)
 class Skin:
     weights: NDArray[np.float64]  # vertices by bones
+    transforms: NDArray[np.float64]  # frames by bones by 3 by 4, in the input's units
     seconds: float
+
+    def write(self, path: Path) -> None:
+        weights, transforms = map(np.ascontiguousarray, (self.weights, self.transforms))
+        np.savez(path, weights=weights, transforms=transforms)
 
     def face_labels(self, faces: Indices) -> Indices:
         """The bone with the most weight at each face's corners."""
@@ -30,20 +36,23 @@ def solve(poses: PoseSet, bones: int, threads: int) -> Skin:
     os.environ["OMP_NUM_THREADS"] = str(threads)
     skins = []
     for frames in poses.subjects:
-        skins.append(solve_subject(poses.vertices[frames].astype(np.float64), poses.faces, bones))
+        skins.append(solve_subject(poses, frames, bones))
         if skins[-1].weights.shape[1] == bones:
             break
     return max(skins, key=lambda skin: skin.weights.shape[1])
 
 
-def solve_subject(frames: NDArray[np.float64], faces: Indices, bones: int) -> Skin:
+def solve_subject(poses: PoseSet, frames: Indices, bones: int) -> Skin:
     from py_dem_bones import solve_skinning
 
-    surface = frames[0, faces[faces >= 0]]
+    rest = poses.vertices[frames[0]].astype(np.float64)
     # Its tolerances are absolute, and suit a mesh of about unit size.
-    frames = frames / np.linalg.norm(surface.max(axis=0) - surface.min(axis=0))
-    polygons = [[corner for corner in face if corner >= 0] for face in faces.tolist()]
+    size = np.linalg.norm(np.ptp(rest[poses.faces[poses.faces >= 0]], axis=0))
+    rest, posed = rest / size, poses.vertices[np.sort(frames)].astype(np.float64) / size
+    polygons = [[corner for corner in face if corner >= 0] for face in poses.faces.tolist()]
 
     start = time.perf_counter()
-    solved = solve_skinning(frames[0], frames, bones, faces=polygons)
-    return Skin(np.transpose(solved.weights), time.perf_counter() - start)
+    solved = solve_skinning(rest, posed, bones, faces=polygons)
+    seconds = time.perf_counter() - start
+    transforms = solved.transforms[:, :, :3] * [1, 1, 1, size]
+    return Skin(np.transpose(solved.weights), transforms, seconds)

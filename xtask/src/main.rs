@@ -3,6 +3,7 @@
 mod eval;
 mod figure;
 mod fixtures;
+mod package;
 
 use std::path::Path;
 
@@ -12,12 +13,16 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Compare meshseg with other methods by how well their parts predict held-out poses
+    /// Compare meshseg with other methods by how well their parts and rigs predict held-out poses
     Eval(eval::Eval),
     /// Write a generated figure, with its true parts and joints, to an .npz file
     Figure(figure::Figure),
     /// Write the files in fixtures/ again
     Fixtures,
+    /// Install meshseg in each supported way, and run it outside the checkout
+    Package(package::Package),
+    /// Print the figures of one rig, from any tool, as JSON
+    ScoreRig(eval::ScoreRig),
 }
 
 impl Task {
@@ -26,6 +31,8 @@ impl Task {
             Self::Eval(task) => task.run(),
             Self::Figure(task) => task.run(),
             Self::Fixtures => fixtures::run(),
+            Self::Package(task) => task.run(),
+            Self::ScoreRig(task) => task.run(),
         }
     }
 }

@@ -6,6 +6,8 @@ use anyhow::{Context, Result, ensure};
 use meshseg::{Input, Labeling, PoseSet};
 use meshseg_synth::FigureSpec;
 
+use super::rigs::Skeleton;
+
 /// Frames this close at every vertex, as a share of the diagonal, are the same pose.
 const SAME_POSE: f64 = 1e-4;
 
@@ -14,19 +16,29 @@ pub struct Case {
     pub train: PoseSet,
     pub test: PoseSet,
     pub truth: Option<Labeling>,
+    pub skeleton: Option<Skeleton>,
     /// The frames of `test` that repeat no earlier one, as those of a looping animation do.
     pub distinct_poses: Vec<usize>,
 }
 
+/// The true parts and skeleton, where they are known.
+type Known = (Option<Labeling>, Option<Skeleton>);
+
 impl Case {
-    fn new(name: String, train: PoseSet, test: PoseSet, truth: Option<Labeling>) -> Result<Self> {
+    fn new(name: String, train: PoseSet, test: PoseSet, (truth, skeleton): Known) -> Result<Self> {
         meshseg::ddcrp::check_poses(&train).with_context(|| name.clone())?;
         ensure!(test.pose_count() > 0, "{name} has no pose to hold out; that takes four frames");
         ensure!(train.polygons() == test.polygons(), "{name}: the two sets have different faces");
-        Ok(Self { name, distinct_poses: distinct_poses(&test), train, test, truth })
+        Ok(Self { name, distinct_poses: distinct_poses(&test), train, test, truth, skeleton })
     }
 
-    fn split(name: String, poses: PoseSet, truth: Option<Labeling>) -> Result<Self> {
+    /// Whether the poses to learn from and to predict are all of one body.
+    pub fn has_one_subject(&self) -> bool {
+        [&self.train, &self.test].iter().all(|poses| poses.subjects().len() == 1)
+            && self.train.reference(0) == self.test.reference(0)
+    }
+
+    fn split(name: String, poses: PoseSet, truth: Known) -> Result<Self> {
         let every_third =
             poses.subjects().iter().flat_map(|own| own.poses.iter().skip(2).step_by(3));
         let held_out: Vec<usize> = every_third.copied().collect();
@@ -51,7 +63,8 @@ impl Case {
         let spec = FigureSpec { faces: 8000, poses: 24, ..FigureSpec::default() };
         let split = |name: &str, spec: FigureSpec| {
             let figure = spec.generate();
-            Self::split(name.into(), figure.poses, Some(figure.labels))
+            let skeleton = Skeleton::of(&figure);
+            Self::split(name.into(), figure.poses, (Some(figure.labels), Some(skeleton)))
         };
         let known = FigureSpec { subjects: 2, poses: 12, ..spec }.generate();
         // Every figure's first subject has the same build, so the test leaves out its poses.
@@ -61,20 +74,21 @@ impl Case {
         Ok(vec![
             split("dog", spec.clone())?,
             split("noisy_stride", FigureSpec { animated: true, noise: 1e-3, ..spec })?,
-            Self::new("other_dogs".into(), known.poses, others, Some(known.labels))?,
+            Self::new("other_dogs".into(), known.poses, others, (Some(known.labels), None))?,
         ])
     }
 }
 
-/// A set's name, its poses and any true parts.
-fn read(path: &Path) -> Result<(String, PoseSet, Option<Labeling>)> {
+/// A set's name, its poses and what is known of it.
+fn read(path: &Path) -> Result<(String, PoseSet, Known)> {
     let poses = meshseg::load(&Input::from_paths([path]))?.poses;
     let is_archive = path.is_file() && path.extension().is_some_and(|ending| ending == "npz");
     let labels = if is_archive { meshseg::io::read_npz_labels(path, "true_labels")? } else { None };
     let truth = labels.map(|labels| poses.face_labels(&labels)).transpose();
     let truth = truth.with_context(|| format!("true_labels in {}", path.display()))?;
     let name = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into();
-    Ok((name, poses, truth.as_deref().map(Labeling::from_labels)))
+    let skeleton = truth.as_ref().map(|labels| Skeleton::read(path, labels)).transpose()?;
+    Ok((name, poses, (truth.as_deref().map(Labeling::from_labels), skeleton.flatten())))
 }
 
 fn distinct_poses(poses: &PoseSet) -> Vec<usize> {
@@ -103,7 +117,7 @@ mod tests {
         let figure = FigureSpec { faces: 200, poses: 5, ..FigureSpec::default() }.generate();
         let (polygons, once) = figure.poses.into_parts();
         let twice = PoseSet::new(polygons, [once.clone(), once.clone()].concat())?;
-        let case = Case::split("loop".into(), twice, None)?;
+        let case = Case::split("loop".into(), twice, (None, None))?;
         assert_eq!(case.test.frames(), [0, 3, 0, 3].map(|frame| once[frame].clone()));
         assert_eq!(case.train.pose_count(), 8);
         assert_eq!(case.distinct_poses, [1]);

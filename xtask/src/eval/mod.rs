@@ -1,10 +1,12 @@
-//! `cargo xtask eval`: how well each method's parts predict poses that it has not seen.
+//! `cargo xtask eval`: how well each method's parts and rigs predict poses that it has not seen.
 
+mod arrays;
 mod baselines;
 mod case;
 mod outside;
 mod parts;
 mod report;
+mod rigs;
 mod score;
 mod wilcoxon;
 
@@ -18,6 +20,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use case::Case;
+pub use rigs::ScoreRig;
 
 #[derive(Args)]
 pub struct Eval {
@@ -49,8 +52,12 @@ impl Eval {
     }
 
     pub fn run(&self) -> Result<()> {
-        let results = one_thread_each(&self.cases()?, |case| parts::compare(case, &self.plan))?;
-        let report = report::Report::new(&results, &self.plan)?;
+        let both =
+            |case: &Case| Ok((parts::compare(case, &self.plan)?, rigs::compare(case, &self.plan)?));
+        let (parts, rigs): (Vec<_>, Vec<_>) =
+            one_thread_each(&self.cases()?, both)?.into_iter().unzip();
+        let report =
+            report::Report::new(&parts, &Vec::from_iter(rigs.into_iter().flatten()), &self.plan)?;
         print!("{}", report.full_tables());
         report.save(&self.output)?;
         if self.docs {
@@ -61,7 +68,8 @@ impl Eval {
     }
 }
 
-/// Runs cases side by side, each on one thread, so that all methods' times compare.
+/// Keeps every core busy with a case of its own. Each case has one thread, so
+/// that all methods' times compare.
 fn one_thread_each<T: Send>(
     cases: &[Case],
     job: impl Fn(&Case) -> Result<T> + Sync,
@@ -123,7 +131,13 @@ mod tests {
         meshseg::io::write_labels(fs::File::create(folder.join("oracle/dog.12.seg"))?, truth)?;
         fs::write(folder.join("oracle/dog.12.json"), r#"{"seconds": 7.5}"#)?;
 
-        let eval = "xtask eval --data @/dog.npz --counts 12 --seeds 2 --labels @/oracle -o @/out";
+        let case = super::Case::holding_out(&folder.join("dog.npz"))?;
+        let options = meshseg::RigOptions { bones: Some(12), ..Default::default() };
+        let rigged = meshseg::rig(&case.train, &options, &())?;
+        let file = folder.join("oracle/dog.12.glb");
+        rigged.save(&case.train.into(), &file, &Default::default(), &Default::default())?;
+
+        let eval = "xtask eval --data @/dog.npz --counts 12 --bones 12 --seeds 2 --labels @/oracle -o @/out";
         xtask(eval, folder)?;
         let results: serde_json::Value =
             serde_json::from_slice(&fs::read(folder.join("out/results.json"))?)?;
@@ -134,6 +148,15 @@ mod tests {
         assert_eq!(oracle["pose_errors"].as_array().unwrap().len(), 6);
         assert!(oracle["p_value"].is_number());
         assert!(fs::read_to_string(folder.join("out/errors.svg"))?.contains("oracle"));
+
+        let rigs = &results["rigs"][0];
+        let (ours, saved) = (&rigs["fixed"][0], &rigs["fixed"][1]);
+        for figure in ["leading_bones", "rms_error", "held_out_error", "weight_roughness"] {
+            assert_eq!(ours[figure].as_f64().unwrap(), saved[figure], "{figure}");
+        }
+        assert!((saved["rms_error"].as_f64().unwrap() / rigged.rig.rms_error - 1.0).abs() < 1e-3);
+        assert_eq!(saved["seconds"], 7.5);
+        assert!(rigs["rotation_only"][1]["pivot_error"].as_f64().unwrap() < 5.0);
 
         fs::write(folder.join("oracle/dog.12.seg"), "1\n2\n")?;
         assert!(format!("{:#}", xtask(eval, folder).unwrap_err()).contains("dog.12.seg"));

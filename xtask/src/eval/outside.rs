@@ -1,24 +1,20 @@
-//! Other tools' results: a folder of `SET.COUNT.seg` files, each with any time in `SET.COUNT.json`.
+//! Other tools' results: a folder of `SET.COUNT.seg` and `SET.COUNT.rig.npz` files, with any
+//! time in `SET.COUNT.json`.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use meshseg::Labeling;
 use meshseg::io::{read_labels, read_text};
-use serde::Deserialize;
 
 use super::case::Case;
-use super::score::Run;
+use super::rigs::Skin;
+use super::score::{Run, Time};
 
 #[derive(Clone)]
 pub struct Tool {
     pub name: String,
     folder: PathBuf,
-}
-
-#[derive(Deserialize)]
-struct Record {
-    seconds: f64,
 }
 
 impl Tool {
@@ -31,19 +27,27 @@ impl Tool {
 
     /// Its parts for this case and count, if it has any.
     pub fn parts(&self, case: &Case, count: usize) -> Result<Option<Run>> {
-        let file = self.folder.join(format!("{}.{count}.seg", case.name));
-        if !file.exists() {
-            return Ok(None);
-        }
+        let Some(file) = self.file(case, count, "seg") else { return Ok(None) };
         let labels = case.train.face_labels(&read_labels(&file)?);
         let labeling = Labeling::from_labels(&labels.with_context(|| file.display().to_string())?);
-        let record = file.with_extension("json");
-        let seconds = record.exists().then(|| read_seconds(&record)).transpose()?;
-        Ok(Some(Run { labeling, seconds }))
+        Ok(Some(Run { labeling, time: self.time(case, count)? }))
     }
-}
 
-fn read_seconds(path: &Path) -> Result<f64> {
-    let record = serde_json::from_str::<Record>(&read_text(path)?);
-    Ok(record.with_context(|| path.display().to_string())?.seconds)
+    /// Its rig for this case and number of bones, if it has one.
+    pub fn rig(&self, case: &Case, bones: usize) -> Result<Option<(Skin, Option<Time>)>> {
+        let read = |file: PathBuf| Ok((Skin::read(&file, case)?, self.time(case, bones)?));
+        self.file(case, bones, "rig.npz").map(read).transpose()
+    }
+
+    fn time(&self, case: &Case, count: usize) -> Result<Option<Time>> {
+        let read = |file: PathBuf| {
+            serde_json::from_str(&read_text(&file)?).with_context(|| file.display().to_string())
+        };
+        self.file(case, count, "json").map(read).transpose()
+    }
+
+    fn file(&self, case: &Case, count: usize, ending: &str) -> Option<PathBuf> {
+        Some(self.folder.join(format!("{}.{count}.{ending}", case.name)))
+            .filter(|file| file.exists())
+    }
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::baselines::{Clusterer, mesh_crp};
 use super::case::Case;
 use super::outside::Tool;
-use super::score::{Row, Run, Scorer, test_against_first};
+use super::score::{Row, Run, Scorer, Time, test_against_first};
 use super::timed;
 
 pub const OURS: &str = "meshseg";
@@ -23,15 +23,18 @@ pub struct Plan {
     /// The fixed numbers of parts to compare at; the summary shows the middle one
     #[arg(long, value_name = "K", num_args = 1.., default_values_t = [10, 20, 40])]
     pub counts: Vec<usize>,
-    /// How many seeds each method runs with
+    /// The number of bones to compare rigs at
+    #[arg(long, value_name = "K", default_value_t = 20)]
+    pub bones: usize,
+    /// How many seeds each way of finding parts runs with
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..))]
     seeds: u64,
     /// Sweeps of the plain Gibbs sampler and of mesh-crp
     #[arg(long, value_name = "N", default_value_t = 30)]
     sweeps: usize,
-    /// Folders of other tools' labels, as SET.K.seg, with any {"seconds": ...} in SET.K.json
+    /// Folders of other tools' results, as SET.K.seg and SET.K.rig.npz, with any {"seconds": ...} in SET.K.json
     #[arg(long = "labels", value_name = "DIR", num_args = 1.., value_parser = Tool::in_folder)]
-    tools: Vec<Tool>,
+    pub tools: Vec<Tool>,
 }
 
 /// A method's log-likelihood against time, for the first seed.
@@ -127,8 +130,10 @@ impl Experiment<'_> {
     fn meshseg(&self, name: &str, seeds: u64, options: Options) -> Result<(Row, Segmentation)> {
         let solve = |seed| segment(&self.case.train, &Options { seed, ..options.clone() }, &());
         let mut found: Vec<Segmentation> = (0..seeds).map(solve).collect::<Result<_, _>>()?;
-        let run =
-            |own: &Segmentation| Run { labeling: own.labeling.clone(), seconds: Some(own.seconds) };
+        let run = |own: &Segmentation| Run {
+            labeling: own.labeling.clone(),
+            time: Time::here(own.seconds),
+        };
         let runs: Vec<Run> = found.iter().map(run).collect();
         Ok((self.scorer.row(name, options.parts, &runs)?, found.swap_remove(0)))
     }
@@ -141,7 +146,7 @@ impl Experiment<'_> {
             let (found, seconds) =
                 timed(|| mesh_crp(poses, self.surface, prior, start, self.plan.sweeps, seed));
             found.map(|(labeling, trace)| {
-                (Run { labeling, seconds: Some(seconds) }, (trace, seconds))
+                (Run { labeling, time: Time::here(seconds) }, (trace, seconds))
             })
         };
         let (runs, mut traces): (Vec<Run>, Vec<_>) =

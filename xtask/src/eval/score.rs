@@ -4,7 +4,7 @@ use anyhow::Result;
 use meshseg::Labeling;
 use meshseg::ddcrp::Prediction;
 use meshseg::mesh::FaceGraph;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::case::Case;
 use super::{mean, wilcoxon};
@@ -12,10 +12,29 @@ use super::{mean, wilcoxon};
 /// With fewer poses, no outcome of the signed-rank test reaches p < 0.05.
 const FEWEST_TESTED: usize = 6;
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Time {
+    pub seconds: f64,
+    /// Given only by outside tools; the methods here have one thread.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threads: Option<usize>,
+}
+
+impl Time {
+    pub fn here(seconds: f64) -> Option<Self> {
+        Some(Self { seconds, threads: None })
+    }
+
+    fn mean(runs: &[Run]) -> Option<Self> {
+        let times: Vec<Self> = runs.iter().map(|run| run.time).collect::<Option<_>>()?;
+        Some(Self { seconds: mean(times.iter().map(|time| time.seconds)), ..*times.first()? })
+    }
+}
+
 /// What a method gave for one seed.
 pub struct Run {
     pub labeling: Labeling,
-    pub seconds: Option<f64>,
+    pub time: Option<Time>,
 }
 
 /// One method on one case. Figures are means over its runs, one for each seed.
@@ -29,7 +48,8 @@ pub struct Row {
     pub error: f64,
     /// The standard deviation of the error over the runs, if there are several.
     pub error_spread: Option<f64>,
-    pub seconds: Option<f64>,
+    #[serde(flatten)]
+    pub time: Option<Time>,
     pub adjusted_rand: Option<f64>,
     /// Of the signed-rank test against meshseg.
     pub p_value: Option<f64>,
@@ -64,7 +84,7 @@ impl Scorer<'_> {
             ),
             error,
             error_spread: (runs.len() > 1).then(|| (squares / (runs.len() - 1) as f64).sqrt()),
-            seconds: runs.iter().map(|run| run.seconds).collect::<Option<Vec<_>>>().map(mean),
+            time: Time::mean(runs),
             adjusted_rand: self.case.truth.as_ref().map(agreement),
             p_value: None,
             pose_errors: self.case.distinct_poses.iter().map(pose_error).collect(),

@@ -11,7 +11,7 @@ use anyhow::Result;
 use meshseg::mesh::FaceGraph;
 use meshseg::{Labeling, PoseSet};
 
-use super::score::Run;
+use super::score::{Run, Time};
 use super::timed;
 use agglomerative::Dendrogram;
 use kmeans::kmeans;
@@ -62,7 +62,7 @@ impl Clusterer {
     pub fn runs(&self, count: usize, seeds: u64) -> Vec<Run> {
         let run = |seed| {
             let (labeling, seconds) = timed(|| (self.cluster)(count, seed));
-            Run { labeling, seconds: Some(self.shared_seconds + seconds) }
+            Run { labeling, time: Time::here(self.shared_seconds + seconds) }
         };
         (0..if self.is_random { seeds } else { 1 }).map(run).collect()
     }

@@ -3,6 +3,7 @@
 mod chart;
 mod markdown;
 mod plots;
+mod rigs;
 mod tables;
 
 use std::io::Write;
@@ -12,6 +13,10 @@ use anyhow::Result;
 use meshseg::io::{Staged, read_text};
 
 use super::parts::{Comparison, Plan};
+use super::rigs::RigComparison;
+
+/// The summaries that `evaluation.md` shows; the rest are only in the full tables.
+const ON_THE_PAGE: [&str; 5] = ["errors", "inferred", "losses", "rigs", "skeletons"];
 
 pub struct Report {
     json: String,
@@ -21,16 +26,20 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(parts: &[Comparison], plan: &Plan) -> Result<Self> {
+    pub fn new(parts: &[Comparison], rigs: &[RigComparison], plan: &Plan) -> Result<Self> {
         let count = plan.counts[(plan.counts.len() - 1) / 2];
         Ok(Self {
-            json: serde_json::to_string_pretty(&serde_json::json!({ "parts": parts }))?,
+            json: serde_json::to_string_pretty(
+                &serde_json::json!({ "parts": parts, "rigs": rigs }),
+            )?,
             summaries: vec![
                 ("errors", tables::errors(parts, count)),
                 ("times", tables::times(parts, count)),
                 ("inferred", tables::inferred(parts)),
                 ("noise", tables::noise(parts)),
                 ("losses", tables::losses(parts)),
+                ("rigs", rigs::fixed(rigs, plan.bones)),
+                ("skeletons", rigs::skeletons(rigs)),
             ],
             sets: parts.iter().map(tables::of_set).collect(),
             plots: [
@@ -59,7 +68,7 @@ impl Report {
     pub fn refresh_docs(&self, docs: &Path) -> Result<()> {
         let path = docs.join("evaluation.md");
         let mut page = read_text(&path)?;
-        for (name, text) in &self.summaries {
+        for (name, text) in self.summaries.iter().filter(|(name, _)| ON_THE_PAGE.contains(name)) {
             markdown::replace_passage(&mut page, name, text)?;
         }
         self.write(&docs.join("evaluation"), &path, &page)

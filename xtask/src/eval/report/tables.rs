@@ -6,19 +6,31 @@ use super::distinct;
 use super::markdown::table;
 use crate::eval::mean;
 use crate::eval::parts::{Comparison, NOISES, OURS};
-use crate::eval::score::Row;
+use crate::eval::score::{Row, Time};
 
 pub const KEY: &str = "\
-Written by `cargo xtask eval`. Figures are means over seeds. *Error* is the held-out error, as a
-percentage of the diagonal, and *±* its standard deviation over seeds. *Seconds* are on one thread.
+Written by `cargo xtask eval`. Figures for parts are means over seeds. *Error* is the held-out error,
+as a percentage of the diagonal, and *±* its standard deviation over seeds. *Seconds* are on one
+thread unless marked.
 *Rand* is the adjusted Rand index against the true parts. *p* is from a two-sided Wilcoxon
 signed-rank test against the meshseg row above, where there are six distinct held-out poses.";
 
-fn figure(value: Option<f64>, decimals: usize) -> String {
+pub fn figure(value: Option<f64>, decimals: usize) -> String {
     value.map_or_else(String::new, |value| format!("{value:.decimals$}"))
 }
 
-fn line(first: &str, rest: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+pub fn seconds(time: Option<Time>) -> String {
+    let threads = time.and_then(|time| time.threads).filter(|&threads| threads > 1);
+    figure(time.map(|time| time.seconds), 2)
+        + &threads.map(|threads| format!(" ({threads} threads)")).unwrap_or_default()
+}
+
+/// The geometric mean, or nothing if there are no ratios.
+pub fn mean_ratio(ratios: impl Iterator<Item = f64>) -> String {
+    figure(Some(mean(ratios.map(f64::ln)).exp()).filter(|ratio| ratio.is_finite()), 2)
+}
+
+pub fn line(first: &str, rest: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     once(first.into()).chain(rest.into_iter().map(|cell| cell.to_string())).collect()
 }
 
@@ -32,7 +44,7 @@ pub fn of_set(set: &Comparison) -> String {
             format!("{:.1}", row.pieces),
             format!("{:.4}", row.error),
             figure(row.error_spread, 4),
-            figure(row.seconds, 2),
+            seconds(row.time),
             figure(row.adjusted_rand, 3),
             row.p_value.map(p_value).unwrap_or_default(),
         ];
@@ -83,10 +95,9 @@ impl<'a> Grid<'a> {
             )
         });
         let ratios = self.methods.iter().map(|method| {
-            let logs = self.sets.iter().filter_map(|(_, rows)| {
-                Some((measure(find(rows, method)?)? / measure(find(rows, OURS)?)?).ln())
-            });
-            figure(Some(mean(logs).exp()).filter(|ratio| ratio.is_finite()), 2)
+            mean_ratio(self.sets.iter().filter_map(|(_, rows)| {
+                Some(measure(find(rows, method)?)? / measure(find(rows, OURS)?)?)
+            }))
         });
         let footer = line("ratio to meshseg", ratios);
         table(once(line("set", &self.methods)).chain(body).chain([footer]))
@@ -109,7 +120,8 @@ pub fn errors(sets: &[Comparison], count: usize) -> String {
 }
 
 pub fn times(sets: &[Comparison], count: usize) -> String {
-    let grid = Grid::at_count(sets, count).table(|row| row.seconds, |row| figure(row.seconds, 2));
+    let grid =
+        Grid::at_count(sets, count).table(|row| Some(row.time?.seconds), |row| seconds(row.time));
     format!("Seconds at {count} parts:\n\n{grid}")
 }
 
