@@ -133,7 +133,10 @@ impl Search<'_> {
             self.region(self.evidence, self.surface.graph(), &sites),
             labeling.labels(),
         );
-        partition.share_out(parts);
+        if !parts.is_empty() {
+            partition.share_out(parts);
+            partition.descend(4);
+        }
         (Labeling::from_labels(&partition.labels), partition.cost())
     }
 

@@ -44,11 +44,7 @@ pub fn rigid_motion(step: usize) -> DAffine3 {
 fn the_figure_gives_its_true_parts() {
     let figure = figure();
     let found = parts_of(&figure.poses);
-    assert!(
-        found.part_count().abs_diff(figure.labels.part_count()) <= 2,
-        "{} parts",
-        found.part_count()
-    );
+    assert_eq!(found.part_count(), figure.labels.part_count());
     assert!(found.adjusted_rand(&figure.labels) > 0.85, "{}", found.adjusted_rand(&figure.labels));
 }
 

@@ -138,7 +138,7 @@ fn other_units_are_told_from_animated_scale() {
         &["units of frame 2 seem", "10 times", "--trust-input"],
     );
     assert_fails(check(&[0.001, 1., 1.]), &["units of frame 0 seem", "0.001 times"]);
-    assert_fails(check(&[1., 100.]), &["units of frame 1 seem", "than frame 0"]);
+    assert_fails(check(&[1., 100.]), &["units of frame 1 seem", "those of frame 0"]);
     assert_fails(check(&[1., 39., 1., 0.1, 1.]), &["units of frame 1, frame 3 seem"]);
     assert_fails(check(&[1., 2., 300., 4., 5.]), &["units of frame 2 seem"]);
     for animated in [&[1., 5., 1.][..], &[1., 3., 9., 27., 81.], &[1e-4, 1., 2., 3., 2., 1., 1e-4]]
