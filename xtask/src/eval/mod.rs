@@ -1,6 +1,5 @@
 //! `cargo xtask eval`: how well each method's parts and rigs predict poses that it has not seen.
 
-mod arrays;
 mod baselines;
 mod case;
 mod outside;

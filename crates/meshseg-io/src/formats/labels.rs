@@ -20,6 +20,14 @@ pub fn read_npz_labels(path: &Path, name: &'static str) -> Result<Option<Vec<i64
     guarded(path, || Ok(numpy::read_named_list(open(path)?, name)))
 }
 
+/// Reads an array of numbers from an `.npz`, if it has one of that name.
+pub fn read_npz_floats(
+    path: &Path,
+    name: &'static str,
+) -> Result<Option<numpy::FloatArray>, ReadError> {
+    guarded(path, || Ok(numpy::read_named_floats(open(path)?, name)))
+}
+
 fn parse(text: &str) -> Result<Vec<i64>, Flaw> {
     let mut scanner = Scanner::new(text.as_bytes());
     scanner.check_room_to_parse()?;

@@ -28,8 +28,8 @@ use std::path::Path;
 
 use meshseg_mesh::{Frame, Polygons};
 
-pub use labels::{read_labels, read_npz_labels, write_labels};
-pub use numpy::{NpyElement, NpzWriter, write_npy, write_pose_set};
+pub use labels::{read_labels, read_npz_floats, read_npz_labels, write_labels};
+pub use numpy::{FloatArray, NpyElement, NpzWriter, write_npy, write_pose_set};
 pub use obj::write_obj;
 pub(crate) use ply::Faces;
 pub use ply::write_coloured_ply;

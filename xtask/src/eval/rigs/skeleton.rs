@@ -4,13 +4,12 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use glam::DVec3;
-use meshseg::io::read_npz_labels;
+use meshseg::io::{read_npz_floats, read_npz_labels};
 use meshseg::{PoseSet, Rig};
 use meshseg_synth::Figure;
 use serde::Serialize;
 
 use super::Skin;
-use crate::eval::arrays::read_floats;
 use crate::eval::mean;
 
 /// The first subject's.
@@ -41,11 +40,12 @@ impl Skeleton {
 
     /// From `true_parents` and `true_pivots`, if the archive has both.
     pub fn read(path: &Path, part_of_face: &[i64]) -> Result<Option<Self>> {
-        let arrays = read_npz_labels(path, "true_parents")?.zip(read_floats(path, "true_pivots")?);
+        let arrays =
+            read_npz_labels(path, "true_parents")?.zip(read_npz_floats(path, "true_pivots")?);
         let Some((parents, (shape, pivots))) = arrays else { return Ok(None) };
         let count = parents.len();
         ensure!(
-            shape.ends_with(&[count as u64, 3])
+            shape.ends_with(&[count, 3])
                 && !pivots.is_empty()
                 && parents.iter().chain(part_of_face).all(|&part| part < count as i64),
             "{}: true_labels, true_parents and true_pivots must describe the same parts",

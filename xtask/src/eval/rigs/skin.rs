@@ -9,7 +9,6 @@ use meshseg::Rigged;
 use meshseg::mesh::Polygons;
 use serde::Serialize;
 
-use crate::eval::arrays::read_floats;
 use crate::eval::case::Case;
 use crate::eval::mean;
 
@@ -46,14 +45,16 @@ impl Skin {
     /// Reads `weights` and `transforms`, as `meshseg rig` writes them for this case's training set.
     pub fn read(path: &Path, case: &Case) -> Result<Self> {
         let name = path.display();
-        let array = |key| read_floats(path, key)?.with_context(|| format!("{name} lacks {key}"));
+        let array = |key| {
+            meshseg::io::read_npz_floats(path, key)?.with_context(|| format!("{name} lacks {key}"))
+        };
         let ((weight_shape, weights), (shape, rows)) = (array("weights")?, array("transforms")?);
         let (vertices, frames) = (case.train.vertex_count(), case.train.frames().len());
         let bones = weights.len() / vertices;
-        if bones == 0 || weight_shape != [vertices, bones].map(|size| size as u64) {
+        if bones == 0 || weight_shape != [vertices, bones] {
             bail!("{name}: weights must have a row for each of the {vertices} vertices");
         }
-        let expected = [frames, bones, 3, 4].map(|size| size as u64);
+        let expected = [frames, bones, 3, 4];
         ensure!(shape == expected, "{name}: transforms must have the shape {expected:?}");
         let motion = |rows: &[f64]| {
             DAffine3::from_cols_array(&std::array::from_fn(|k| rows[k % 3 * 4 + k / 3]))

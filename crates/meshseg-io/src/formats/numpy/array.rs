@@ -18,6 +18,9 @@ pub(super) struct Array<R> {
     scratch: Vec<u8>,
 }
 
+/// An array's shape, and its values with the last index varying fastest.
+pub type FloatArray = (Vec<usize>, Vec<f64>);
+
 pub(super) fn damaged(error: impl ToString) -> Fault {
     Fault::Damaged(error.to_string())
 }
@@ -102,6 +105,17 @@ impl<R: Read> Array<R> {
         })?;
         self.finish()?;
         Ok(values)
+    }
+
+    /// The shape and all values, which must be in C order.
+    pub fn into_floats(mut self) -> Result<FloatArray, Fault> {
+        if self.fortran_order {
+            return Err(Fault::Unexpected { expected: "C order", found: "Fortran order".into() });
+        }
+        room_for::<f64>(self.len)?;
+        let (shape, mut values) = (self.shape.clone(), zeros(self.len)?);
+        self.read_coordinates(&mut values)?;
+        self.finish().map(|()| (shape, values))
     }
 
     /// The whole numbers of one row or column.

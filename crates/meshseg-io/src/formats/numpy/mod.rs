@@ -7,8 +7,9 @@ mod frames;
 mod pose_set;
 mod write;
 
+pub use array::FloatArray;
 pub(super) use frames::{is_other_array, outline_array, read_array};
-pub(super) use pose_set::{lacks_vertices, outline, read, read_named_list};
+pub(super) use pose_set::{lacks_vertices, outline, read, read_named_floats, read_named_list};
 pub use write::{NpyElement, NpzWriter, write_npy, write_pose_set};
 
 use crate::error::{Flaw, Place};

@@ -75,6 +75,13 @@ pub(in crate::formats) fn read_named_list(
     Archive::open(file)?.array(name, |array| array.into_list())
 }
 
+pub(in crate::formats) fn read_named_floats(
+    file: File,
+    name: &'static str,
+) -> Result<Option<super::FloatArray>, Flaw> {
+    Archive::open(file)?.array(name, |array| array.into_floats())
+}
+
 pub(in crate::formats) fn outline(file: File) -> Result<Outline, Flaw> {
     let mut archive = Archive::open(file)?;
     let (frames, _) = archive.vertices(|array| frames_and_vertices(&array))?;
