@@ -62,6 +62,10 @@ impl Package {
     fn check(&self, check: Check, sandbox: &Sandbox) -> Result<()> {
         match check {
             Check::CargoInstall => {
+                // Cargo takes a git checkout for unchanged, and would install the last build.
+                let own = workspace_crates(sandbox)?.into_iter().map(|own| own.name);
+                let packages: String = own.map(|name| format!(" --package={name}")).collect();
+                cargo(sandbox, &format!("clean --release{packages}"))?;
                 let words = "install meshseg-cli --locked --root installed --git";
                 run(sandbox.command("cargo", words).arg(checkout_url()?))?;
                 sandbox.try_command(&program(&sandbox.path("installed/bin"), "meshseg"))
@@ -129,15 +133,22 @@ struct Crate {
     publish: Option<Vec<String>>,
 }
 
+fn cargo(sandbox: &Sandbox, words: &str) -> Result<Vec<u8>> {
+    run(sandbox.command("cargo", words).current_dir(crate::root()))
+}
+
+fn workspace_crates(sandbox: &Sandbox) -> Result<Vec<Crate>> {
+    let json = cargo(sandbox, "metadata --no-deps --format-version 1")?;
+    Ok(serde_json::from_slice::<Metadata>(&json)?.packages)
+}
+
 fn package_crates(sandbox: &Sandbox) -> Result<()> {
-    let cargo = |words: &str| run(sandbox.command("cargo", words).current_dir(crate::root()));
-    let Metadata { packages } =
-        serde_json::from_slice(&cargo("metadata --no-deps --format-version 1")?)?;
+    let packages = workspace_crates(sandbox)?;
     let (private, published): (Vec<_>, Vec<_>) =
         packages.iter().partition(|own| own.publish.as_ref().is_some_and(Vec::is_empty));
     // In one call, each crate is built against its siblings' packages, which no registry has yet.
     let excluded: Vec<_> = private.iter().map(|own| format!("--exclude={}", own.name)).collect();
-    cargo(&format!("package --workspace --locked --allow-dirty {}", excluded.join(" ")))?;
+    cargo(sandbox, &format!("package --workspace --locked --allow-dirty {}", excluded.join(" ")))?;
     for Crate { name, version, .. } in published {
         let unpacked = target().join(format!("package/{name}-{version}"));
         for file in ["README.md", "LICENSE-MIT", "LICENSE-APACHE"] {
