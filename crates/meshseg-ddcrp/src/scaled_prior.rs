@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use meshseg_linalg::diagonal;
-use meshseg_mesh::{PoseSet, Surface};
+use meshseg_mesh::{PoseSet, Surface, spread};
 
 use crate::prior::{Affine, apply, check_poses, default_alpha};
 use crate::regression::{Group, least_squares};
@@ -67,8 +67,7 @@ fn sample_patches(surface: &Surface, faces: &[u32]) -> Vec<Vec<u32>> {
     let sheets = surface.sheets();
     let shells = sheets.labels();
     let mut last_patch = vec![u32::MAX; shells.len()];
-    let seeds = faces.iter().step_by(faces.len().div_ceil(NOISE_PATCHES));
-    let patches = seeds.map(|&seed| {
+    let patches = spread(faces, NOISE_PATCHES).into_iter().map(|seed| {
         let mut patch = vec![seed];
         last_patch[seed as usize] = seed;
         surface.graph().flood(&mut patch, size, |_, to| {
@@ -93,7 +92,7 @@ fn noise_floor(
     if all.is_empty() || patches.is_empty() || overall == 0.0 {
         return 0.0;
     }
-    let frames: Vec<usize> = all.iter().copied().step_by(all.len().div_ceil(NOISE_POSES)).collect();
+    let frames = spread(all, NOISE_POSES);
     let groups = Group::all(poses, subject, patches, None);
     let squares = least_squares(poses, groups, &frames, |_, left| left.squares()).frames;
     let variance = |(patch, faces): (usize, &Vec<u32>)| {

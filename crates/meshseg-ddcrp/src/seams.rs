@@ -5,7 +5,7 @@
 //! Their vertices show the truth: each follows a neighbouring part, or a blend of two.
 
 use glam::DVec3;
-use meshseg_mesh::{Labeling, PoseSet, Surface};
+use meshseg_mesh::{Labeling, PoseSet, Surface, spread};
 use petgraph::graph::NodeIndex;
 use rayon::prelude::*;
 
@@ -21,10 +21,6 @@ const MOST_NEIGHBOURS: usize = 7;
 const LEAST_GAIN: f64 = 50.0;
 /// A band is at most this wide, as a share of its length.
 const WIDEST_BAND: f64 = 0.12;
-
-fn spread<T: Copy>(items: &[T], most: usize) -> Vec<T> {
-    items.iter().copied().step_by(items.len().div_ceil(most).max(1)).collect()
-}
 
 /// Each part's width over its length, taking it for a strip with a border along both sides.
 fn slenderness(poses: &PoseSet, surface: &Surface, labeling: &Labeling) -> Vec<f64> {

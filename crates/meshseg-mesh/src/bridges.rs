@@ -5,7 +5,7 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
 use crate::nearest::Nearest;
-use crate::{Bounds, Frame, Labeling, PoseSet};
+use crate::{Bounds, Frame, Labeling, PoseSet, spread};
 
 /// The most faces of a shell that look for links, and that others can link to.
 const MOST_PROBES: usize = 1024;
@@ -23,10 +23,6 @@ pub(crate) struct Bridges {
     pub bodies: Labeling,
     /// The largest body that moves.
     pub figure: usize,
-}
-
-fn spread<T: Copy + Sync>(items: &[T], most: usize) -> Vec<T> {
-    items.iter().copied().step_by(items.len().div_ceil(most).max(1)).collect()
 }
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! One subject's frames at unit size, and the choice of those that weights are learnt from.
 
 use glam::{DAffine3, DVec3};
-use meshseg_mesh::{Frame, PoseSet};
+use meshseg_mesh::{Frame, PoseSet, spread};
 use rayon::prelude::*;
 
 /// A frame about its own centre, at the reference's scale.
@@ -41,8 +41,7 @@ pub(crate) struct UnitFrames<'a> {
 impl<'a> UnitFrames<'a> {
     /// `vertices` are those that faces use.
     pub fn new(poses: &'a PoseSet, subject: usize, vertices: &[u32]) -> Self {
-        let probes: Vec<u32> =
-            vertices.iter().copied().step_by(vertices.len().div_ceil(256)).collect();
+        let probes = spread(vertices, 256);
         let scale = 1.0 / poses.diagonal(subject);
         let unit = |&number: &usize| {
             let frame = &poses.frames()[number];
