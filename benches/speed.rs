@@ -37,7 +37,7 @@ fn at_each_size(
 fn sweep(Figure { poses, labels, .. }: &Figure, bencher: &mut criterion::Bencher) {
     let surface = Surface::new(poses);
     let prior = Prior::scaled(poses, &surface, 1.0).expect("the figure moves");
-    let evidence = Evidence::exact(poses, &surface, &prior);
+    let evidence = Evidence::exact(poses, &surface, &prior).unwrap();
     let mut sampler =
         Sampler::from_labels(&evidence, surface.graph(), prior.alpha(), labels.labels());
     let rng = &mut Pcg64::seed_from_u64(0);

@@ -113,7 +113,14 @@ impl InputArgs {
     /// Puts the name of the file at fault in front of an error about the data.
     pub fn blame(&self, fault: Error, labels: Option<&Path>) -> anyhow::Error {
         let paths = match (&fault, labels) {
-            (Error::Mesh(MeshError::LabelCount { .. }), Some(labels)) => vec![labels.into()],
+            (
+                Error::Mesh(
+                    MeshError::LabelCount { .. }
+                    | MeshError::AmbiguousLabels(_)
+                    | MeshError::Mismatch { .. },
+                ),
+                Some(labels),
+            ) => vec![labels.into()],
             (
                 Error::Mesh(_)
                 | Error::Model(_)

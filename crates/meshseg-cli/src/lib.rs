@@ -8,6 +8,7 @@
 mod commands;
 mod input;
 mod interrupt;
+mod labels;
 mod progress;
 mod show;
 mod surface;

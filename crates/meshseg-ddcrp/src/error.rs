@@ -36,6 +36,10 @@ pub enum ModelError {
         "no mirror-symmetric set of exactly {0} parts was found; ask for one more or fewer, or do without symmetry"
     )]
     NoSymmetricCount(usize),
+    #[error(transparent)]
+    Mesh(#[from] meshseg_mesh::MeshError),
+    #[error("the prior was made for other subjects or poses; make it from this pose set")]
+    OtherPoses,
     #[error("{0}")]
     BadSettings(String),
     #[error(

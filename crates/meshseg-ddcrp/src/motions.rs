@@ -8,7 +8,7 @@ use meshseg_linalg::{
 use meshseg_mesh::{Labeling, PoseSet};
 use serde::{Deserialize, Serialize};
 
-use crate::prior::{Affine, no_motion, translation};
+use crate::prior::{Affine, check_labels, no_motion, translation};
 use crate::regression::{Group, fit_groups};
 use crate::{ModelError, MotionPosterior, Prior};
 
@@ -30,7 +30,7 @@ pub struct Motions {
     frames: Vec<Vec<(Affine, Matrix<3, 3>)>>,
     log_likelihood: f64,
     face_error: Vec<f64>,
-    face_distance: Vec<f64>,
+    face_error_percent: Vec<f64>,
 }
 
 impl Motions {
@@ -41,6 +41,8 @@ impl Motions {
         labeling: &Labeling,
         weights: Option<&[f64]>,
     ) -> Result<Self, ModelError> {
+        prior.check_fits(poses)?;
+        check_labels(poses, labeling, weights)?;
         let members = labeling.members();
         let mut motions = Self {
             subject_of_frames: poses.subject_of_frames(),
@@ -48,7 +50,7 @@ impl Motions {
             frames: vec![Vec::new(); poses.frames().len()],
             log_likelihood: 0.0,
             face_error: vec![0.0; poses.face_count()],
-            face_distance: vec![0.0; poses.face_count()],
+            face_error_percent: vec![0.0; poses.face_count()],
         };
         for subject in 0..poses.subjects().len() {
             motions.add_subject(
@@ -110,8 +112,8 @@ impl Motions {
         let share = 1.0 / poses.pose_count() as f64;
         let percent = 100.0 / poses.diagonal(subject);
         for (face, distance) in fits.distances.into_iter().enumerate() {
-            self.face_distance[face] += distance * share;
-            self.face_error[face] += distance * share * percent;
+            self.face_error[face] += distance * share;
+            self.face_error_percent[face] += distance * share * percent;
         }
     }
 
@@ -138,12 +140,12 @@ impl Motions {
     }
 
     /// Each face's mean distance from where its part's mean motion puts it, in the input's units.
-    pub fn face_distance(&self) -> &[f64] {
-        &self.face_distance
+    pub fn face_error(&self) -> &[f64] {
+        &self.face_error
     }
 
     /// The same distances as percentages of the reference's diagonal.
-    pub fn face_error(&self) -> &[f64] {
-        &self.face_error
+    pub fn face_error_percent(&self) -> &[f64] {
+        &self.face_error_percent
     }
 }

@@ -2,7 +2,7 @@ use meshseg_mesh::{Labeling, PoseSet};
 use serde::Serialize;
 
 use crate::ModelError;
-use crate::prior::check_surface;
+use crate::prior::{check_labels, check_surface};
 use crate::regression::{Group, least_squares};
 
 /// Distances between predicted and real centroids, as percentages of the reference's diagonal.
@@ -52,6 +52,7 @@ impl Prediction {
         weights: Option<&[f64]>,
     ) -> Result<Self, ModelError> {
         check_surface(poses)?;
+        check_labels(poses, labeling, weights)?;
         let members = labeling.members();
         let (mut overall, mut parts) = (Totals::default(), vec![Totals::default(); members.len()]);
         let (mut by_pose, mut faces) = (Vec::new(), vec![0.0; poses.face_count()]);

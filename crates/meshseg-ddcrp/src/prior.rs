@@ -1,6 +1,6 @@
 use glam::DVec3;
 use meshseg_linalg::{Ldl, Matrix, diagonal, multiply, sandwich};
-use meshseg_mesh::PoseSet;
+use meshseg_mesh::{Labeling, PoseSet};
 use serde::{Deserialize, Serialize};
 
 use crate::ModelError;
@@ -140,6 +140,14 @@ impl Prior {
     pub fn subjects(&self) -> &[SubjectPrior] {
         &self.subjects
     }
+
+    /// Checks that a pose set can be scored, and is of the shape that this prior was made for.
+    pub(crate) fn check_fits(&self, poses: &PoseSet) -> Result<(), ModelError> {
+        check_surface(poses)?;
+        let own = self.subjects.iter().map(|subject| subject.m.len());
+        let fits = own.eq(poses.subjects().iter().map(|subject| subject.poses.len()));
+        if fits { Ok(()) } else { Err(ModelError::OtherPoses) }
+    }
 }
 
 /// Checks that a pose set has poses, and a surface with a size to measure errors against.
@@ -155,6 +163,16 @@ pub(crate) fn check_surface(poses: &PoseSet) -> Result<(), ModelError> {
         1e-60..1e60 => Ok(()),
         _ => Err(ModelError::Overflow),
     })
+}
+
+/// Checks that there is a label for each face, and a weight if there are any.
+pub(crate) fn check_labels(
+    poses: &PoseSet,
+    labeling: &Labeling,
+    weights: Option<&[f64]>,
+) -> Result<(), ModelError> {
+    poses.check_one_per_face("labels", labeling.labels().len())?;
+    Ok(weights.map_or(Ok(()), |weights| poses.check_one_per_face("weights", weights.len()))?)
 }
 
 /// Checks that a pose set has a surface and that it moves.

@@ -118,6 +118,7 @@ impl Prior {
     pub fn scaled(poses: &PoseSet, surface: &Surface, noise: f64) -> Result<Self, ModelError> {
         check_noise(noise)?;
         check_poses(poses)?;
+        surface.check_fits(poses)?;
         let bodies = surface.bodies().members();
         let fits: Vec<BodyFits> = (0..poses.subjects().len())
             .map(|s| BodyFits::new(poses, surface, s, &bodies))
@@ -141,10 +142,7 @@ impl Prior {
             let overall = fits.squares(figure) / (3.0 * weight * fits.fits.len().max(1) as f64);
             // A few faces cannot tell noise from motion, so there only tiny residuals are noise.
             let ceiling = squared_size * (1e-4 * bodies[figure].len() as f64).powi(2);
-            let (reference, bounds) = (
-                poses.reference(subject),
-                poses.reference(subject).surface_bounds(poses.polygons()),
-            );
+            let (reference, bounds) = (poses.reference(subject), poses.bounds(subject));
             let rounding =
                 reference.epsilon() * bounds.min.abs().max(bounds.max.abs()).max_element();
             let floors = [

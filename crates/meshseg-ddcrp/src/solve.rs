@@ -219,9 +219,10 @@ pub fn solve(
     }
     let searching = settings.method == Method::Search;
     let known = (searching && prior.noise_is_known)
-        .then(|| Evidence::with_known_noise(poses, surface, prior, MOST_COLUMNS));
+        .then(|| Evidence::with_known_noise(poses, surface, prior, MOST_COLUMNS))
+        .transpose()?;
     let principal_poses = known.as_ref().is_some_and(Evidence::is_reduced);
-    let exact = (!principal_poses).then(|| Evidence::exact(poses, surface, prior));
+    let exact = (!principal_poses).then(|| Evidence::exact(poses, surface, prior)).transpose()?;
     // The search uses the first of these, and the sampler the last.
     let evidence: Vec<Evidence> = known.into_iter().chain(exact).collect();
     let most_faces = if settings.samples > 0 { MOST_FACES_SAMPLED } else { MOST_FACES_SWEPT };

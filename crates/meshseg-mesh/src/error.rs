@@ -28,6 +28,15 @@ pub enum MeshError {
          give one label for each face or for each vertex"
     )]
     LabelCount { found: usize, faces: usize, vertices: usize },
+    #[error(
+        "there are {0} labels, and the mesh has {0} faces and {0} vertices; \
+         say which they are for with --labels-per face or --labels-per vertex"
+    )]
+    AmbiguousLabels(usize),
+    #[error("there are {found} {what}, but the mesh has {expected} {of}; give one for each")]
+    Mismatch { what: &'static str, found: usize, of: &'static str, expected: usize },
+    #[error("the stored {0} contradict each other; they are damaged, so make them again")]
+    Inconsistent(&'static str),
     #[error("the link between faces {0} and {1} names a missing face or has no positive weight")]
     BadLink(u32, u32),
     #[error(

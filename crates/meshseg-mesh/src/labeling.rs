@@ -2,14 +2,41 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Polygons;
+use crate::{MeshError, Polygons};
+
+/// What a list of labels has one entry for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LabelsPer {
+    /// Each polygon.
+    Face,
+    /// Each vertex. A face then gets the commonest label of its corners.
+    Vertex,
+}
 
 /// One part number for each face. Parts count from 0, largest first; of equal sizes, the one with
 /// the earlier face comes first. So equal partitions are equal labelings.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Labeling {
     labels: Vec<u32>,
     sizes: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    labels: Vec<u32>,
+    sizes: Vec<usize>,
+}
+
+impl TryFrom<Unchecked> for Labeling {
+    type Error = MeshError;
+
+    fn try_from(Unchecked { labels, sizes }: Unchecked) -> Result<Self, MeshError> {
+        let labeling = Self::from_labels(&labels);
+        let sound = labeling.labels == labels && labeling.sizes == sizes;
+        sound.then_some(labeling).ok_or(MeshError::Inconsistent("labels"))
+    }
 }
 
 /// The value that occurs most often; of several, the lowest.

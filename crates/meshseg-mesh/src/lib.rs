@@ -36,7 +36,7 @@ pub use axes::principal_axes;
 pub use error::MeshError;
 pub use frame::{Bounds, Frame};
 pub use graph::FaceGraph;
-pub use labeling::Labeling;
+pub use labeling::{Labeling, LabelsPer};
 pub use mirror::{Mirror, Symmetry};
 pub use polygons::Polygons;
 pub use pose_set::{PoseSet, Subject};

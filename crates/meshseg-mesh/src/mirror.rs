@@ -161,6 +161,7 @@ impl Mirror {
     /// Finds the plane in the first subject's reference, or says how far its figure is from
     /// symmetric. A prop or a shell that has no image is its own.
     pub fn find(poses: &PoseSet, surface: &Surface, symmetry: Symmetry) -> Result<Self, MeshError> {
+        surface.check_fits(poses)?;
         let (discs, figure) =
             (Discs::new(poses), surface.bodies().members().swap_remove(surface.figure()));
         let (normals, across) = match symmetry {

@@ -1,10 +1,29 @@
 use serde::{Deserialize, Serialize};
 
+use crate::MeshError;
+
 /// A list of polygons of any size, in input order. Corners are vertex numbers counted from 0.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Polygons {
     starts: Vec<u32>,
     corners: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    starts: Vec<u32>,
+    corners: Vec<u32>,
+}
+
+impl TryFrom<Unchecked> for Polygons {
+    type Error = MeshError;
+
+    fn try_from(Unchecked { starts, corners }: Unchecked) -> Result<Self, MeshError> {
+        let spans = starts.first() == Some(&0) && starts.last() == Some(&(corners.len() as u32));
+        let sound = spans && starts.is_sorted();
+        sound.then_some(Self { starts, corners }).ok_or(MeshError::Inconsistent("polygons"))
+    }
 }
 
 impl Default for Polygons {

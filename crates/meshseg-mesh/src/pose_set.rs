@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::labeling::commonest;
-use crate::{Frame, MeshError, Polygons};
+use crate::{Bounds, Frame, LabelsPer, MeshError, Polygons};
 
 /// The frames of one individual.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,10 +21,35 @@ pub struct Subject {
 /// Every frame has the same number of vertices, all finite, and belongs to one subject.
 /// Every polygon has at least three corners, all in range. There may be no polygons at all.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct PoseSet {
     polygons: Polygons,
     frames: Vec<Frame>,
     subjects: Vec<Subject>,
+    /// The box around each subject's reference surface.
+    #[serde(skip)]
+    bounds: Vec<Bounds>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    polygons: Polygons,
+    frames: Vec<Frame>,
+    subjects: Vec<Subject>,
+}
+
+impl TryFrom<Unchecked> for PoseSet {
+    type Error = MeshError;
+
+    fn try_from(Unchecked { polygons, frames, subjects }: Unchecked) -> Result<Self, MeshError> {
+        let poses = Self::new(polygons, frames)?;
+        let listed = subjects.iter().flat_map(|own| own.poses.iter().chain([&own.reference]));
+        let mut listed: Vec<usize> = listed.copied().collect();
+        listed.sort_unstable();
+        let sound = listed.into_iter().eq(0..poses.frames.len())
+            && subjects.iter().all(|subject| subject.poses.is_sorted());
+        sound.then(|| poses.regrouped(subjects)).ok_or(MeshError::Inconsistent("subjects"))
+    }
 }
 
 impl PoseSet {
@@ -53,39 +78,47 @@ impl PoseSet {
             }
         }
         let subjects = vec![Subject { reference: 0, poses: (1..frames.len()).collect() }];
-        Ok(Self { polygons, frames, subjects })
+        Ok(Self { polygons, frames, subjects: Vec::new(), bounds: Vec::new() }.regrouped(subjects))
+    }
+
+    fn regrouped(self, subjects: Vec<Subject>) -> Self {
+        let bounds = |(number, subject): (usize, &Subject)| match self.subjects.get(number) {
+            Some(earlier) if earlier.reference == subject.reference => self.bounds[number],
+            _ => self.frames[subject.reference].surface_bounds(&self.polygons),
+        };
+        Self { bounds: subjects.iter().enumerate().map(bounds).collect(), subjects, ..self }
     }
 
     /// Groups the frames by one key each. Subjects are numbered as they first appear, and each
     /// one's first frame is its reference.
-    pub fn with_subjects<K: Hash + Eq>(mut self, keys: &[K]) -> Result<Self, MeshError> {
+    pub fn with_subjects<K: Hash + Eq>(self, keys: &[K]) -> Result<Self, MeshError> {
         if keys.len() != self.frames.len() {
             return Err(MeshError::SubjectCount { found: keys.len(), frames: self.frames.len() });
         }
-        self.subjects.clear();
-        let mut numbers = HashMap::new();
+        let (mut subjects, mut numbers) = (Vec::<Subject>::new(), HashMap::new());
         for (frame, key) in keys.iter().enumerate() {
-            let number = *numbers.entry(key).or_insert(self.subjects.len());
-            match self.subjects.get_mut(number) {
+            let number = *numbers.entry(key).or_insert(subjects.len());
+            match subjects.get_mut(number) {
                 Some(subject) => subject.poses.push(frame),
-                None => self.subjects.push(Subject { reference: frame, poses: Vec::new() }),
+                None => subjects.push(Subject { reference: frame, poses: Vec::new() }),
             }
         }
-        Ok(self)
+        Ok(self.regrouped(subjects))
     }
 
     /// Makes `frame` the reference of its subject. The frames keep their order.
-    pub fn with_reference(mut self, frame: usize) -> Result<Self, MeshError> {
+    pub fn with_reference(self, frame: usize) -> Result<Self, MeshError> {
         if frame >= self.frames.len() {
             return Err(MeshError::NoSuchFrame { frame, frames: self.frames.len() });
         }
-        for subject in &mut self.subjects {
+        let mut subjects = self.subjects.clone();
+        for subject in &mut subjects {
             if let Ok(place) = subject.poses.binary_search(&frame) {
                 std::mem::swap(&mut subject.poses[place], &mut subject.reference);
                 subject.poses.sort_unstable();
             }
         }
-        Ok(self)
+        Ok(self.regrouped(subjects))
     }
 
     /// Drops each pose whose frame number `keep` rejects. References always stay.
@@ -134,9 +167,14 @@ impl PoseSet {
         &self.frames[self.subjects[subject].reference]
     }
 
-    /// The diagonal of the box around a subject's reference surface. Errors are shares of it.
+    /// The box around a subject's reference surface.
+    pub fn bounds(&self, subject: usize) -> Bounds {
+        self.bounds[subject]
+    }
+
+    /// The diagonal of that box. Errors are shares of it.
     pub fn diagonal(&self, subject: usize) -> f64 {
-        self.reference(subject).surface_bounds(&self.polygons).diagonal()
+        self.bounds[subject].diagonal()
     }
 
     /// The number of polygons.
@@ -170,15 +208,26 @@ impl PoseSet {
         weights
     }
 
-    /// Each face's label, from one label for each face or, failing that, for each vertex. A face
-    /// then gets the commonest label of its corners.
-    pub fn face_labels(&self, labels: &[i64]) -> Result<Vec<i64>, MeshError> {
+    /// Checks that `found` things, such as labels, are one for each face.
+    pub fn check_one_per_face(&self, what: &'static str, found: usize) -> Result<(), MeshError> {
+        check_count(what, found, "faces", self.face_count())
+    }
+
+    /// Each face's label, from one label for each face or for each vertex. `per` says which, and
+    /// is needed only if their count fits both.
+    pub fn face_labels(
+        &self,
+        labels: &[i64],
+        per: Option<LabelsPer>,
+    ) -> Result<Vec<i64>, MeshError> {
         let (found, faces, vertices) = (labels.len(), self.face_count(), self.vertex_count());
-        if found == faces {
-            return Ok(labels.to_vec());
-        }
-        if found != vertices {
-            return Err(MeshError::LabelCount { found, faces, vertices });
+        match (per, found == faces, found == vertices) {
+            (None, true, true) => return Err(MeshError::AmbiguousLabels(found)),
+            (None, false, false) => return Err(MeshError::LabelCount { found, faces, vertices }),
+            (Some(LabelsPer::Face), ..) | (None, true, false) => {
+                return self.check_one_per_face("labels", found).map(|()| labels.to_vec());
+            }
+            _ => check_count("labels", found, "vertices", vertices)?,
         }
         let mut votes = Vec::new();
         let by_vote = self.polygons.iter().map(|corners| {
@@ -193,4 +242,13 @@ impl PoseSet {
     pub fn into_parts(self) -> (Polygons, Vec<Frame>) {
         (self.polygons, self.frames)
     }
+}
+
+fn check_count(
+    what: &'static str,
+    found: usize,
+    of: &'static str,
+    expected: usize,
+) -> Result<(), MeshError> {
+    if found == expected { Ok(()) } else { Err(MeshError::Mismatch { what, found, of, expected }) }
 }

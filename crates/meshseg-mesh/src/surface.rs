@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use crate::bridges::{Bridges, bridge};
 use crate::weld::weld;
-use crate::{FaceGraph, Labeling, PoseSet};
+use crate::{FaceGraph, Labeling, MeshError, PoseSet};
 
 /// With more shells than this, they are crumbs of a surface and not things in their own right.
 const MOST_SHEETS: usize = 4096;
@@ -109,6 +109,11 @@ impl Surface {
             figure: 0,
             welds: None,
         }
+    }
+
+    /// Checks that this is a surface of as many faces as a pose set has.
+    pub fn check_fits(&self, poses: &PoseSet) -> Result<(), MeshError> {
+        poses.check_one_per_face("faces in the surface", self.graph.len())
     }
 
     /// Which faces may link to which. A part is connected in this graph.

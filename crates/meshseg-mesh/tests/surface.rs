@@ -52,6 +52,31 @@ fn the_adjusted_rand_index_has_its_known_value() {
     assert!((a.adjusted_rand(&b) - 4.0 / 7.0).abs() < 1e-12);
 }
 
+#[test]
+fn deserialising_checks_what_the_constructors_do() {
+    use serde_json::{from_value, json, to_value};
+    let poses = lips(&[0.0, 0.1, 0.2]).with_reference(1).unwrap();
+    let stored = to_value(&poses).unwrap();
+    assert_eq!(from_value::<PoseSet>(stored.clone()).unwrap(), poses);
+    for (place, damage) in [
+        ("/polygons/corners/0", json!(6)),
+        ("/polygons/starts", json!([])),
+        ("/polygons/starts", json!([0, 2, 6])),
+        ("/polygons/starts", json!([0, 7, 6])),
+        ("/frames", json!([])),
+        ("/frames/1/F64", json!([[0, 0, 0]])),
+        ("/subjects", json!([])),
+        ("/subjects/0/reference", json!(3)),
+        ("/subjects/0/poses", json!([2, 0])),
+    ] {
+        let mut damaged = stored.clone();
+        *damaged.pointer_mut(place).unwrap() = damage;
+        assert!(from_value::<PoseSet>(damaged).is_err(), "{place}");
+    }
+    assert!(from_value::<Labeling>(json!({ "labels": [0, 0, 1], "sizes": [2, 1] })).is_ok());
+    assert!(from_value::<Labeling>(json!({ "labels": [0, 0, 5], "sizes": [2, 1] })).is_err());
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 

@@ -159,11 +159,14 @@ impl Poses {
         &self,
         py: Python<'py>,
         labels: Labels,
+        per: &str,
         options: &str,
         threads: Option<usize>,
     ) -> PyResult<(String, Bound<'py, PyArray1<f64>>)> {
         let (labels, options): (_, SurfaceOptions) = (labels.read()?, from_json(options)?);
-        let found = work::run(py, threads, |_| meshseg::evaluate(&self.0, &labels, &options))?;
+        let per = from_json(per)?;
+        let found =
+            work::run(py, threads, |_| meshseg::evaluate_per(&self.0, &labels, per, &options))?;
         Ok((to_json(&found)?, found.face_error.into_pyarray(py)))
     }
 

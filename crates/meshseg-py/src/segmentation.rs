@@ -64,7 +64,7 @@ impl Segmentation {
     }
 
     fn face_error<'py>(&self, py: Python<'py>) -> Flat<'py, f64> {
-        PyArray1::from_slice(py, self.0.motions.face_distance())
+        PyArray1::from_slice(py, self.0.motions.face_error())
     }
 
     fn face_confidence<'py>(&self, py: Python<'py>) -> Flat<'py, f32> {

@@ -217,7 +217,7 @@ impl<'a> Fitting<'a> {
         frame_errors.insert(place, 0.0);
         Rig {
             rms_error: (frame_errors.iter().map(|error| error * error).sum::<f64>()
-                / frames.len() as f64)
+                / subject.poses.len() as f64)
                 .sqrt(),
             max_error: largest.into_iter().fold(0.0, f64::max),
             pivots: skeleton.pivots.iter().map(|&pivot| rest.restore(pivot)).collect(),

@@ -23,6 +23,8 @@ mod normal;
 mod refine;
 mod rig;
 mod skeleton;
+#[cfg(test)]
+mod step_tests;
 mod weights;
 
 pub use influences::Influences;

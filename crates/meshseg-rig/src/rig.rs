@@ -24,6 +24,8 @@ pub enum RigError {
         "the subject has no pose besides its reference, or no extent; give the same mesh in at least two poses"
     )]
     NothingToFit,
+    #[error(transparent)]
+    Mesh(#[from] meshseg_mesh::MeshError),
     #[error("interrupted")]
     Interrupted,
 }
@@ -56,7 +58,7 @@ pub struct Rig {
     /// For each of those frames, the root-mean-square error of its vertices. Like the other
     /// errors, it is a percentage of the reference's diagonal.
     pub frame_errors: Vec<f64>,
-    /// The same over all those frames.
+    /// The same over the poses: the reference, which any rig fits, is left out.
     pub rms_error: f64,
     /// The furthest that any vertex strays in any frame.
     pub max_error: f64,
@@ -74,6 +76,8 @@ impl Rig {
     ) -> Result<Self, RigError> {
         let (bones, subject, subjects) =
             (parts.part_count(), settings.subject, poses.subjects().len());
+        surface.check_fits(poses)?;
+        poses.check_one_per_face("labels", parts.labels().len())?;
         if subject >= subjects {
             return Err(RigError::NoSuchSubject { subject, subjects });
         }

@@ -141,6 +141,33 @@ fn spare_bones_each_lead_a_region_and_do_no_harm() {
     assert!(sound_rig(&figure.poses, &parts, RigSettings::default()).unwrap().rms_error < 0.06);
 }
 
+#[test]
+fn the_error_of_a_single_pose_is_the_whole_error() {
+    let figure = FigureSpec { faces: 600, poses: 1, ..FigureSpec::default() }.generate();
+    let (poses, whole) =
+        (&figure.poses, Labeling::from_labels(&vec![0; figure.poses.face_count()]));
+    let rig = sound_rig(poses, &whole, RigSettings::default()).unwrap();
+    let pairs = poses.reference(0).points().zip(poses.frames()[1].points());
+    let squares = pairs
+        .map(|(rest, real)| rig.transforms[1][0].transform_point3(rest).distance_squared(real));
+    let expected =
+        100.0 * (squares.sum::<f64>() / poses.vertex_count() as f64).sqrt() / poses.diagonal(0);
+    assert!((rig.rms_error / expected - 1.0).abs() < 1e-9, "{} against {expected}", rig.rms_error);
+}
+
+#[test]
+fn labels_of_another_mesh_are_refused() {
+    let figure = FigureSpec { faces: 300, poses: 1, ..FigureSpec::default() }.generate();
+    for faces in [3, 1000] {
+        let fault = sound_rig(
+            &figure.poses,
+            &Labeling::from_labels(&vec![0; faces]),
+            RigSettings::default(),
+        );
+        assert!(fault.unwrap_err().to_string().contains(&format!("{faces} labels")));
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 

@@ -1,6 +1,6 @@
 use meshseg_ddcrp::{Prediction, PredictionError};
 use meshseg_io::Loaded;
-use meshseg_mesh::Labeling;
+use meshseg_mesh::{Labeling, LabelsPer};
 use serde::Serialize;
 
 use crate::{Error, SurfaceOptions};
@@ -50,7 +50,7 @@ pub struct Evaluation {
     pub per_pose: Vec<PoseError>,
     /// The error of each part, in order of label.
     pub per_part: Vec<PartError>,
-    /// Each face's mean error.
+    /// Each face's mean error, as a percentage like the others.
     #[serde(skip)]
     pub face_error: Vec<f64>,
 }
@@ -62,8 +62,19 @@ pub fn evaluate(
     labels: &[i64],
     options: &SurfaceOptions,
 ) -> Result<Evaluation, Error> {
+    evaluate_per(input, labels, None, options)
+}
+
+/// Like [`evaluate`], but `per` can say what the labels are for, where their count fits both the
+/// faces and the vertices.
+pub fn evaluate_per(
+    input: &Loaded,
+    labels: &[i64],
+    per: Option<LabelsPer>,
+    options: &SurfaceOptions,
+) -> Result<Evaluation, Error> {
     let poses = &input.poses;
-    let labels = poses.face_labels(labels)?;
+    let labels = poses.face_labels(labels, per)?;
     let (labeling, surface) = (Labeling::from_labels(&labels), options.surface(poses));
     let prediction = Prediction::new(poses, &labeling, surface.weights())?;
     let parts = labeling.members().into_iter().zip(prediction.parts);

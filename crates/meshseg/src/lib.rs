@@ -34,10 +34,10 @@ pub use {meshseg_ddcrp as ddcrp, meshseg_io as io, meshseg_mesh as mesh};
 
 pub use ddcrp::{Method, Monitor, PriorParameters, Progress};
 pub use error::Error;
-pub use evaluate::{Evaluation, PartError, PoseError, evaluate};
+pub use evaluate::{Evaluation, PartError, PoseError, evaluate, evaluate_per};
 pub use inspect::{Inspection, inspect};
 pub use io::{Input, Loaded, load};
-pub use mesh::{Labeling, PoseSet, Symmetry};
+pub use mesh::{Labeling, LabelsPer, PoseSet, Symmetry};
 pub use meshseg_rig::{Influences, MOST_BONES, Rig, RigError};
 pub use options::{Options, SurfaceOptions, Weight, read_prior};
 pub use rigging::{

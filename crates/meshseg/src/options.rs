@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use meshseg_ddcrp::{Method, PriorParameters, Settings};
-use meshseg_mesh::{PoseSet, Surface, Symmetry};
+use meshseg_mesh::{LabelsPer, PoseSet, Surface, Symmetry};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -51,6 +51,8 @@ pub struct Options {
     /// Parts to keep as they are, one label for each face or vertex. Only their motion is found.
     #[serde(skip)]
     pub labels: Option<Vec<i64>>,
+    /// What the labels are for; needed only if their count fits both the faces and the vertices.
+    pub labels_per: Option<LabelsPer>,
     /// Makes the parts mirror images of each other across this plane of the reference.
     pub symmetry: Option<Symmetry>,
     /// Rounds of smoothing of ragged borders, for presentation.
@@ -78,6 +80,7 @@ impl Default for Options {
             noise: 1.0,
             prior: None,
             labels: None,
+            labels_per: None,
             symmetry: None,
             smooth: 0,
             surface: SurfaceOptions::default(),
@@ -113,13 +116,30 @@ impl Options {
             (labels, ("chains", self.chains != Self::default().chains)),
             (labels, ("symmetry", self.symmetry.is_some())),
             (labels, ("sweeps", self.sweeps.is_some())),
+            (labels, ("seed", self.seed != Self::default().seed)),
             (labels, ("samples", self.samples > 0)),
         ];
-        if let Some(((a, _), (b, _))) = conflicts.iter().find(|((_, a), (_, b))| *a && *b) {
-            return Err(Error::Usage(format!("`{a}` cannot be used with `{b}`; leave one out")));
+        check_conflicts(&conflicts)?;
+        if self.labels_per.is_some() && self.labels.is_none() {
+            return Err(Error::Usage(
+                "`labels_per` needs `labels`; give them, or leave it out".into(),
+            ));
         }
         let in_range = meshseg_ddcrp::check_noise(self.noise).and(self.settings().validate());
         in_range.map_err(|fault| Error::Usage(fault.to_string()))
+    }
+}
+
+/// An option's name, and whether it was set.
+type Choice = (&'static str, bool);
+
+/// Refuses the first pair of options that are both set.
+pub(crate) fn check_conflicts(pairs: &[(Choice, Choice)]) -> Result<(), Error> {
+    match pairs.iter().find(|((_, a), (_, b))| *a && *b) {
+        Some(((a, _), (b, _))) => {
+            Err(Error::Usage(format!("`{a}` cannot be used with `{b}`; leave one out")))
+        }
+        None => Ok(()),
     }
 }
 

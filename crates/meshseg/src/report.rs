@@ -44,7 +44,7 @@ impl Segmentation {
 
     fn page_of(&self, scene: &Scene, input: &Loaded, summary: &Summary) -> String {
         Page::new(scene)
-            .with_face_values("error", |face| self.motions.face_error()[face] as f32)
+            .with_face_values("error", |face| self.motions.face_error_percent()[face] as f32)
             .with_face_values("confidence", |face| self.face_confidence[face])
             .with_motions(self.labeling.part_count(), |frame, part| {
                 self.motions.posterior(frame, part).mean()

@@ -177,7 +177,7 @@ impl Segmentation {
         )?;
         npz.add("scale", &[frames, parts, 3, 3], &self.posterior_array(MotionPosterior::scale))?;
         npz.add("dof", &[frames, parts], &self.posterior_array(|posterior| [[posterior.dof()]]))?;
-        npz.add("face_error", &[poses.face_count()], self.motions.face_distance())?;
+        npz.add("face_error", &[poses.face_count()], self.motions.face_error())?;
         npz.add("face_confidence", &[poses.face_count()], &self.face_confidence)?;
         let subjects = poses.subject_of_frames().into_iter();
         let references: Vec<i32> =

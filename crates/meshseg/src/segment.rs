@@ -69,13 +69,21 @@ impl Parts {
             options.symmetry.map(|plane| Mirror::find(poses, &surface, plane)).transpose()?;
         let settings = Settings { mirror, effort, ..options.settings() };
         let (labeling, solution) = match &options.labels {
-            Some(labels) => (Labeling::from_labels(&poses.face_labels(labels)?), None),
+            Some(labels) => {
+                (Labeling::from_labels(&poses.face_labels(labels, options.labels_per)?), None)
+            }
             None => {
                 let solution = solve(poses, &surface, &prior, &settings, monitor)?;
                 (solution.labeling.clone(), Some(solution))
             }
         };
-        let labeling = smooth_borders(poses, surface.graph(), labeling, options.smooth);
+        let labeling = smooth_borders(
+            poses,
+            surface.graph(),
+            labeling,
+            settings.mirror.as_ref(),
+            options.smooth,
+        );
         tracing::info!(
             parts = labeling.part_count(),
             seconds = start.elapsed().as_secs_f64(),
@@ -99,7 +107,7 @@ pub fn segment(
     let motions = Motions::new(poses, &prior, &labeling, surface.weights())?;
     let (vertex_labels, parts) = rayon::join(
         || surface.vertex_labels(poses, &labeling),
-        || part_summaries(&surface, &labeling, motions.face_error(), mirror.as_ref()),
+        || part_summaries(&surface, &labeling, motions.face_error_percent(), mirror.as_ref()),
     );
     let face_confidence = match &solution {
         Some(solution) => solution.face_confidence(&labeling),

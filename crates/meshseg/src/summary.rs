@@ -10,7 +10,7 @@ use crate::colours::part_colours;
 use crate::{Options, Segmentation};
 
 /// The version of the layout of `summary.json` and the files beside it.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// One part at a glance.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use meshseg::{Input, Labeling, PoseSet};
+use meshseg::{Input, Labeling, LabelsPer, PoseSet};
 use meshseg_synth::FigureSpec;
 
 use super::rigs::Skeleton;
@@ -84,7 +84,7 @@ fn read(path: &Path) -> Result<(String, PoseSet, Known)> {
     let poses = meshseg::load(&Input::from_paths([path]))?.poses;
     let is_archive = path.is_file() && path.extension().is_some_and(|ending| ending == "npz");
     let labels = if is_archive { meshseg::io::read_npz_labels(path, "true_labels")? } else { None };
-    let truth = labels.map(|labels| poses.face_labels(&labels)).transpose();
+    let truth = labels.map(|labels| poses.face_labels(&labels, Some(LabelsPer::Face))).transpose();
     let truth = truth.with_context(|| format!("true_labels in {}", path.display()))?;
     let name = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into();
     let skeleton = truth.as_ref().map(|labels| Skeleton::read(path, labels)).transpose()?;

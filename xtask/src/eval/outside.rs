@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use meshseg::Labeling;
+use meshseg::LabelsPer;
 use meshseg::io::{read_labels, read_text};
 
 use super::case::Case;
@@ -28,7 +29,7 @@ impl Tool {
     /// Its parts for this case and count, if it has any.
     pub fn parts(&self, case: &Case, count: usize) -> Result<Option<Run>> {
         let Some(file) = self.file(case, count, "seg") else { return Ok(None) };
-        let labels = case.train.face_labels(&read_labels(&file)?);
+        let labels = case.train.face_labels(&read_labels(&file)?, Some(LabelsPer::Face));
         let labeling = Labeling::from_labels(&labels.with_context(|| file.display().to_string())?);
         Ok(Some(Run { labeling, time: self.time(case, count)? }))
     }

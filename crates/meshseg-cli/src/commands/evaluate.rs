@@ -5,6 +5,7 @@ use meshseg::Evaluation;
 use meshseg::ddcrp::PredictionError;
 
 use crate::input::InputArgs;
+use crate::labels::LabelsPerArg;
 use crate::show::{Output, counted};
 use crate::surface::SurfaceArgs;
 
@@ -20,6 +21,8 @@ pub struct Evaluate {
     #[arg(long, value_name = "FILE")]
     labels: PathBuf,
     #[command(flatten)]
+    per: LabelsPerArg,
+    #[command(flatten)]
     surface: SurfaceArgs,
     #[command(flatten)]
     input: InputArgs,
@@ -30,8 +33,9 @@ impl Evaluate {
         let labels = meshseg::io::read_labels(&self.labels)?;
         let (input, _) = self.input.load(&[])?;
         output.warnings(&input.warnings);
-        let found = meshseg::evaluate(&input, &labels, &self.surface.options())
-            .map_err(|fault| self.input.blame(fault, Some(&self.labels)))?;
+        let found =
+            meshseg::evaluate_per(&input, &labels, self.per.labels_per, &self.surface.options())
+                .map_err(|fault| self.input.blame(fault, Some(&self.labels)))?;
         output.result(&found, || describe(&found))?;
         Ok(0)
     }

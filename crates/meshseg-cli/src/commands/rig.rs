@@ -6,6 +6,7 @@ use meshseg::{ExportOptions, RigOptions, SaveOptions, SavedRig, Symmetry, UpAxis
 use super::{choice, file_ending_in};
 use crate::input::InputArgs;
 use crate::interrupt;
+use crate::labels::LabelsPerArg;
 use crate::progress::Bar;
 use crate::show::{Output, abridged, counted, fields, timing};
 use crate::surface::SurfaceArgs;
@@ -41,8 +42,10 @@ pub struct Rig {
     #[arg(long)]
     no_report: bool,
     /// Start the bones from these parts, one label for each face or vertex
-    #[arg(long, value_name = "FILE", help_heading = "Parts")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["noise", "seed"], help_heading = "Parts")]
     labels: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Parts")]
+    per: LabelsPerArg,
     /// As for segment: larger gives fewer bones
     #[arg(long, value_name = "X", default_value_t = RigOptions::default().noise, help_heading = "Parts")]
     noise: f64,
@@ -77,6 +80,7 @@ impl Rig {
             bones,
             rotation_only,
             labels,
+            labels_per: self.per.labels_per,
             pick_subject,
             noise,
             symmetry,

@@ -6,6 +6,7 @@ use meshseg::{Options, SaveOptions, Saved, Summary};
 
 use super::choice;
 use crate::input::InputArgs;
+use crate::labels::LabelsPerArg;
 use crate::progress::Bar;
 use crate::show::{Output, abridged, counted, fields, timing};
 use crate::surface::SurfaceArgs;
@@ -28,8 +29,10 @@ pub struct Segment {
     #[arg(long, value_name = "X", default_value_t = Options::default().noise, conflicts_with = "prior")]
     noise: f64,
     /// Keep these parts, one label for each face or vertex, and only work out their motion
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     labels: Option<PathBuf>,
+    #[command(flatten)]
+    per: LabelsPerArg,
     /// Make left and right parts mirror images, across this axis of the reference
     #[arg(long, value_name = "AXIS", value_parser = choice::<meshseg::Symmetry>(&["x", "y", "z", "auto"]))]
     symmetry: Option<meshseg::Symmetry>,
@@ -81,6 +84,7 @@ impl Segment {
             noise,
             prior,
             labels,
+            labels_per: self.per.labels_per,
             symmetry,
             smooth,
             surface: self.surface.options(),

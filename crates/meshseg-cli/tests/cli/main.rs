@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod evaluate;
+mod labels;
 mod rig;
 mod segment;
 mod workspace;

@@ -8,13 +8,13 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, Par};
 use glam::DVec3;
 use meshseg_linalg::{Ldl, Matrix, Moments, diagonal, ln_gamma3_ratio, sandwich};
-use meshseg_mesh::{Bounds, PoseSet, Surface};
+use meshseg_mesh::{PoseSet, Surface};
 use rayon::prelude::*;
 
 use super::principal::principal_axes;
 use super::{Block, Evidence, Layout};
 use crate::prior::{Affine, apply};
-use crate::{Prior, SubjectPrior};
+use crate::{ModelError, Prior, SubjectPrior};
 
 /// Faces and poses are read in tiles that stay in the cache.
 pub(super) const TILE_FACES: usize = 256;
@@ -37,7 +37,7 @@ pub(super) struct Displacements<'a> {
 impl<'a> Displacements<'a> {
     /// `noise` is the covariance that the displacements are whitened by.
     fn new(poses: &'a PoseSet, subject: usize, prior: &SubjectPrior, noise: &Matrix<3, 3>) -> Self {
-        let bounds: Bounds = poses.reference(subject).surface_bounds(poses.polygons());
+        let bounds = poses.bounds(subject);
         let (centre, size) = (bounds.centre(), bounds.diagonal());
         let to_unit: Matrix<4, 4> = diagonal([1.0 / size, 1.0 / size, 1.0 / size, 1.0]);
         let (frames, noise) = (&poses.subjects()[subject].poses, Ldl::clamped(noise));
@@ -147,9 +147,11 @@ impl Columns {
 
 impl Evidence {
     /// The model's exact evidence, with a record for every face.
-    pub fn exact(poses: &PoseSet, surface: &Surface, prior: &Prior) -> Self {
+    pub fn exact(poses: &PoseSet, surface: &Surface, prior: &Prior) -> Result<Self, ModelError> {
+        prior.check_fits(poses)?;
+        surface.check_fits(poses)?;
         let sources = moving_subjects(poses, prior, 1.0).map(|source| (source, Columns::ByAxis));
-        Self::build(sources.collect(), surface, prior.n0)
+        Ok(Self::build(sources.collect(), surface, prior.n0))
     }
 
     /// The limit of the exact evidence for a prior that fixes the noise at S0/n0. Each subject's
@@ -159,13 +161,15 @@ impl Evidence {
         surface: &Surface,
         prior: &Prior,
         most_columns: usize,
-    ) -> Self {
+    ) -> Result<Self, ModelError> {
+        prior.check_fits(poses)?;
+        surface.check_fits(poses)?;
         let sources: Vec<_> = moving_subjects(poses, prior, prior.n0).collect();
         let with_columns = sources.into_par_iter().map(|source| {
             let axes = principal_axes(&source, surface, most_columns);
             (source, axes.map_or(Columns::All, Columns::Principal))
         });
-        Self::build(with_columns.collect(), surface, prior.n0)
+        Ok(Self::build(with_columns.collect(), surface, prior.n0))
     }
 
     fn build(sources: Vec<(Displacements, Columns)>, surface: &Surface, n0: f64) -> Self {

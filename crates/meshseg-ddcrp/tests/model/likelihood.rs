@@ -1,4 +1,6 @@
-use meshseg_ddcrp::{Evidence, ModelError, Motions, Prior, PriorParameters, Sampler};
+use meshseg_ddcrp::{
+    Evidence, ModelError, Motions, Prediction, Prior, PriorParameters, Sampler, apply,
+};
 use meshseg_mesh::{Labeling, PoseSet, Surface};
 use meshseg_synth::FigureSpec;
 use proptest::prelude::*;
@@ -10,7 +12,7 @@ use crate::reference::{general_prior, log_likelihood, random_poses, strip};
 
 /// The log-likelihood from running sums, and from residuals.
 fn both_routes(poses: &PoseSet, surface: &Surface, prior: &Prior, labeling: &Labeling) -> [f64; 2] {
-    let evidence = Evidence::exact(poses, surface, prior);
+    let evidence = Evidence::exact(poses, surface, prior).unwrap();
     let sampler = Sampler::from_labels(&evidence, surface.graph(), 1.0, labeling.labels());
     let motions = Motions::new(poses, prior, labeling, surface.weights()).unwrap();
     [evidence.log_likelihood(sampler.score()), motions.log_likelihood()]
@@ -68,4 +70,69 @@ fn improper_priors_are_refused() {
     assert_eq!(lopsided.validate(), Err(ModelError::NotPositiveDefinite("K")));
     assert!(PriorParameters { n0: 2.0, ..good.clone() }.validate().is_err());
     assert!(PriorParameters { alpha: 0.0, ..good }.validate().is_err());
+}
+
+/// The log-likelihood of some labels under the search's scorer, which takes the noise as known.
+fn fast_route(poses: &PoseSet, prior: &Prior, labeling: &Labeling, columns: usize) -> f64 {
+    let surface = Surface::new(poses);
+    let evidence = Evidence::with_known_noise(poses, &surface, prior, columns).unwrap();
+    let sampler = Sampler::from_labels(&evidence, surface.graph(), 1.0, labeling.labels());
+    evidence.log_likelihood(sampler.score())
+}
+
+#[test]
+fn the_fast_scorer_and_its_principal_poses_follow_the_exact_evidence() {
+    // Few poses are kept as they are, and only n0 being finite parts the two. Many are cut down.
+    for (poses, animated, subjects, tolerance) in
+        [(5, false, 2, 1e-3), (60, true, 1, 0.01), (60, false, 1, 0.05)]
+    {
+        let figure = FigureSpec { poses, animated, subjects, ..FigureSpec::default() }.generate();
+        let surface = Surface::new(&figure.poses);
+        let prior = Prior::scaled(&figure.poses, &surface, 1.0).unwrap();
+        let fine = Labeling::from_labels(&surface.graph().patches(0, |_| 100, |_, _| true).0);
+        let [exact, fast] = [true, false].map(|exact| {
+            let [truth, patches] = [&figure.labels, &fine].map(|labeling| match exact {
+                true => both_routes(&figure.poses, &surface, &prior, labeling)[1],
+                false => fast_route(&figure.poses, &prior, labeling, 48),
+            });
+            truth - patches
+        });
+        assert!((fast / exact - 1.0).abs() < tolerance, "{poses} poses: {fast} against {exact}");
+    }
+}
+
+#[test]
+fn labels_priors_and_surfaces_of_other_poses_are_refused() {
+    let rng = &mut Pcg64::seed_from_u64(4);
+    let parameters = general_prior(rng);
+    let [poses, smaller, resting, longer] = [(9, 2), (5, 2), (9, 0), (9, 3)]
+        .map(|(faces, poses)| random_poses(rng, &strip(faces), 1, poses));
+    let (prior, surface) = (Prior::given(&parameters, &poses).unwrap(), Surface::new(&poses));
+    let labels = |faces: usize| Labeling::from_labels(&vec![0; faces]);
+    for (labeling, weights) in
+        [(labels(8), None), (labels(10), None), (labels(9), Some(&[1.0; 4][..]))]
+    {
+        assert!(matches!(
+            Motions::new(&poses, &prior, &labeling, weights),
+            Err(ModelError::Mesh(_))
+        ));
+        assert!(matches!(Prediction::new(&poses, &labeling, weights), Err(ModelError::Mesh(_))));
+    }
+    let at_rest = Prior::given(&parameters, &resting).unwrap();
+    assert_eq!(Evidence::exact(&resting, &surface, &at_rest).err(), Some(ModelError::NoPoses));
+    assert_eq!(Evidence::exact(&longer, &surface, &prior).err(), Some(ModelError::OtherPoses));
+    assert!(matches!(Evidence::exact(&smaller, &surface, &prior), Err(ModelError::Mesh(_))));
+}
+
+#[test]
+fn a_faces_error_is_a_length() {
+    let figure = FigureSpec { faces: 300, poses: 1, ..FigureSpec::default() }.generate();
+    let poses = &figure.poses;
+    let prior = Prior::scaled(poses, &Surface::new(poses), 1.0).unwrap();
+    let motions = Motions::new(poses, &prior, &figure.labels, None).unwrap();
+    for (face, corners) in poses.polygons().iter().enumerate() {
+        let map = motions.posterior(1, figure.labels.labels()[face] as usize).mean();
+        let [rest, real] = [0, 1].map(|frame| poses.frames()[frame].centroid(corners));
+        assert!((apply(&map, rest).distance(real) - motions.face_error()[face]).abs() < 1e-9);
+    }
 }

@@ -122,8 +122,28 @@ fn smoothing_shortens_borders_and_keeps_every_part_connected() {
     let border =
         |labeling: &Labeling| surface.graph().part_graph(labeling).edge_weights().sum::<u32>();
     for rounds in [1, 50] {
-        let smooth = smooth_borders(&poses, surface.graph(), found.clone(), rounds);
+        let smooth = smooth_borders(&poses, surface.graph(), found.clone(), None, rounds);
         assert!(f64::from(border(&smooth)) < 0.9 * f64::from(border(&found)));
         assert_eq!((smooth.part_count(), &surface.graph().pieces(smooth.labels())), (40, &smooth));
     }
+}
+
+#[test]
+fn smoothing_keeps_mirrored_parts_mirrored() {
+    let poses = figure().poses;
+    let surface = Surface::new(&poses);
+    let mirror = Mirror::find(&poses, &surface, Symmetry::X).unwrap();
+    let settings =
+        Settings { parts: Some(24), mirror: Some(mirror.clone()), ..Settings::default() };
+    let found = solve_with(&poses, &settings, &()).labeling;
+    let unmirrored = |labeling: &Labeling| {
+        let (images, labels) = (mirror.parts(labeling), labeling.labels());
+        let differs = |&(&part, &image): &(&u32, &u32)| {
+            images[part as usize] != Some(labels[image as usize] as usize)
+        };
+        labels.iter().zip(mirror.images()).filter(differs).count()
+    };
+    let smooth = smooth_borders(&poses, surface.graph(), found.clone(), Some(&mirror), 3);
+    assert!(smooth != found && surface.graph().pieces(smooth.labels()) == smooth);
+    assert_eq!((unmirrored(&found), unmirrored(&smooth)), (0, 0));
 }

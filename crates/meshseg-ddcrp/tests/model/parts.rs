@@ -1,9 +1,12 @@
 //! The default settings on meshes whose parts are known.
 
 use glam::{DAffine3, DQuat, DVec3};
-use meshseg_ddcrp::{Method, Monitor, Prior, Settings, Solution, solve};
+use meshseg_ddcrp::{Method, Monitor, Prior, PriorParameters, Settings, Solution, solve};
+use meshseg_linalg::diagonal;
 use meshseg_mesh::{Frame, Labeling, Polygons, PoseSet, Surface};
 use meshseg_synth::{Figure, FigureSpec};
+
+use crate::reference::log_likelihood;
 
 pub fn solve_with(poses: &PoseSet, settings: &Settings, monitor: &dyn Monitor) -> Solution {
     let surface = Surface::new(poses);
@@ -153,4 +156,28 @@ fn a_stopped_solve_still_gives_connected_parts() {
     }
     let solution = solve_with(&figure().poses, &Settings::default(), &Stop);
     assert!(solution.interrupted && solution.labeling.part_count() > 5);
+}
+
+#[test]
+fn under_a_users_prior_the_search_beats_the_true_parts_and_the_sampler_alone() {
+    let figure = FigureSpec { faces: 1000, poses: 4, ..FigureSpec::default() }.generate();
+    let (poses, surface) = (&figure.poses, Surface::new(&figure.poses));
+    let parameters = PriorParameters {
+        n0: 5.0,
+        s0: diagonal([1e-3; 3]),
+        m: diagonal([1.0; 3]),
+        k: diagonal([1e-4; 4]),
+        alpha: 1e-8,
+    };
+    let prior = Prior::given(&parameters, poses).unwrap();
+    let [searched, sampled] =
+        [(Method::Search, None), (Method::Gibbs, Some(30))].map(|(method, sweeps)| {
+            solve(poses, &surface, &prior, &Settings { method, sweeps, ..Settings::default() }, &())
+                .unwrap()
+                .labeling
+        });
+    assert_eq!(surface.graph().pieces(searched.labels()), searched);
+    let [searched, sampled, truth] = [&searched, &sampled, &figure.labels]
+        .map(|parts| log_likelihood(&parameters, poses, parts));
+    assert!(searched > sampled && searched > truth, "{searched} against {sampled} and {truth}");
 }

@@ -59,7 +59,7 @@ impl Trial {
 
         let (surface, prior) =
             (Surface::from_graph(graph), Prior::given(&parameters, &poses).unwrap());
-        let evidence = Evidence::exact(&poses, &surface, &prior);
+        let evidence = Evidence::exact(&poses, &surface, &prior).unwrap();
         let mut sampler =
             Sampler::from_labels(&evidence, surface.graph(), parameters.alpha, &[0, 1, 1, 0, 0]);
         sampler.set_inverse_temperature(1.0 + self.distortion);
@@ -122,7 +122,7 @@ proptest! {
     ) {
         let figure = FigureSpec { faces: 400, poses: 3, subjects, seed, ..FigureSpec::default() }.generate();
         let (surface, rng) = (Surface::new(&figure.poses), &mut Pcg64::seed_from_u64(seed));
-        let evidence = Evidence::exact(&figure.poses, &surface, &Prior::scaled(&figure.poses, &surface, 1.0).unwrap());
+        let evidence = Evidence::exact(&figure.poses, &surface, &Prior::scaled(&figure.poses, &surface, 1.0).unwrap()).unwrap();
         let faces = figure.poses.face_count() as u32;
         let start = if from_truth { figure.labels } else { Labeling::from_labels(&Vec::from_iter(0..faces)) };
         let mut sampler = Sampler::from_labels(&evidence, surface.graph(), 0.01, start.labels());

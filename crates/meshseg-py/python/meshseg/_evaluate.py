@@ -33,6 +33,7 @@ def evaluate(
     labels: ArrayLike | Path | None = None,
     subject: ArrayLike | None = None,
     *,
+    labels_per: Literal["face", "vertex"] | None = None,
     weight: Literal["uniform", "area"] = "uniform",
     keep_shells: bool = False,
     reference_frame: int | None = None,
@@ -49,5 +50,6 @@ def evaluate(
         raise ValueError("give the labels to score, as in evaluate(poses, labels=labels)")
     poses = as_poses(vertices, faces, subject, reference_frame, frames, trust_input, threads)
     options = as_json(weight=weight, keep_shells=keep_shells)
-    figures, face_error = poses._native.evaluate(labels_or_path(labels), options, threads)
+    per = json.dumps(labels_per)
+    figures, face_error = poses._native.evaluate(labels_or_path(labels), per, options, threads)
     return Evaluation(**json.loads(figures), face_error=face_error)

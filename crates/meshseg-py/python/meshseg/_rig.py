@@ -23,7 +23,7 @@ class Rig:
     frames: NDArray[np.int32]
     """The numbers of those frames in the input."""
     rms_error: float
-    """The error over all vertices and frames, as a percentage of the reference's diagonal."""
+    """The error over all vertices and poses, as a percentage of the reference's diagonal."""
     summary: dict[str, Any]
     """What `meshseg rig --json` prints."""
     poses: Poses
@@ -72,6 +72,7 @@ def rig(
     *,
     rotation_only: bool = False,
     labels: ArrayLike | Path | None = None,
+    labels_per: Literal["face", "vertex"] | None = None,
     subject: ArrayLike | None = None,
     pick_subject: int | None = None,
     noise: float = 1.0,
@@ -97,6 +98,7 @@ def rig(
     poses = as_poses(vertices, faces, subject, reference_frame, frames, trust_input, threads)
     options = as_json(
         bones=bones,
+        labels_per=labels_per,
         rotation_only=rotation_only,
         pick_subject=pick_subject,
         noise=noise,

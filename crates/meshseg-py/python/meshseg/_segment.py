@@ -113,6 +113,7 @@ def segment(
     subject: ArrayLike | None = None,
     *,
     labels: ArrayLike | Path | None = None,
+    labels_per: Literal["face", "vertex"] | None = None,
     weight: Literal["uniform", "area"] = "uniform",
     symmetry: Literal["x", "y", "z", "auto"] | None = None,
     smooth: int = 0,
@@ -138,6 +139,7 @@ def segment(
         noise: Multiplies the default prior's noise variance. Larger gives fewer parts.
         subject: Each frame's subject. Each subject's first frame is its reference.
         labels: Parts to keep, one label for each face or vertex. Only their motion is found.
+        labels_per: What the labels are for, if the mesh has as many faces as vertices.
         weight: "area" keeps finely meshed regions from dominating.
         symmetry: The axis across which parts mirror each other.
         smooth: Rounds of smoothing of ragged borders, for presentation.
@@ -157,6 +159,7 @@ def segment(
     parameters, path = (dict(prior), None) if isinstance(prior, Mapping) else (None, prior)
     options = as_json(
         parts=parts,
+        labels_per=labels_per,
         noise=noise,
         weight=weight,
         symmetry=symmetry,

@@ -6,12 +6,13 @@ mod save;
 use std::time::Instant;
 
 use meshseg_ddcrp::{Monitor, Progress, check_poses};
-use meshseg_mesh::{PoseSet, Symmetry};
+use meshseg_mesh::{LabelsPer, PoseSet, Symmetry};
 use meshseg_rig::{MOST_BONES, Rig, RigError, RigSettings};
 use serde::{Deserialize, Serialize};
 
+use crate::options::check_conflicts;
 use crate::segment::Parts;
-use crate::{Error, Options, SurfaceOptions};
+use crate::{Error, Options, SurfaceOptions, Weight};
 pub use save::{ExportOptions, RigSummary, SavedRig, UpAxis, WorstFrame};
 
 /// The share of the progress that finding the parts stands for.
@@ -31,6 +32,8 @@ pub struct RigOptions {
     /// The parts to start the bones from, one label for each face or vertex.
     #[serde(skip)]
     pub labels: Option<Vec<i64>>,
+    /// As in [`Options`].
+    pub labels_per: Option<LabelsPer>,
     /// The subject to rig, which must be given if there are several. All help to find the parts.
     pub pick_subject: Option<usize>,
     /// As in [`Options`]: more gives fewer bones.
@@ -51,6 +54,7 @@ impl Default for RigOptions {
             bones: None,
             rotation_only: false,
             labels: None,
+            labels_per: None,
             pick_subject: None,
             noise,
             symmetry,
@@ -62,7 +66,7 @@ impl Default for RigOptions {
 
 impl RigOptions {
     fn for_parts(&self, parts: Option<usize>) -> Options {
-        let &Self { noise, symmetry, surface, seed, .. } = self;
+        let &Self { labels_per, noise, symmetry, surface, seed, .. } = self;
         // Samples would only add a confidence, which a rig has no use for.
         let sweeps = parts.map(|_| 0);
         Options {
@@ -73,6 +77,7 @@ impl RigOptions {
             seed,
             sweeps,
             labels: self.labels.clone(),
+            labels_per,
             ..Options::default()
         }
     }
@@ -82,11 +87,10 @@ impl RigOptions {
         if self.bones.is_some_and(|bones| !(1..=MOST_BONES).contains(&bones)) {
             return Err(Error::Usage(format!("a rig can have 1 to {MOST_BONES} bones")));
         }
-        if self.bones.is_some() && (self.labels.is_some() || self.noise != 1.0) {
-            return Err(Error::Usage(
-                "`bones` cannot be used with `labels` or `noise`; leave one out".into(),
-            ));
-        }
+        let (bones, labels) = (("bones", self.bones.is_some()), ("labels", self.labels.is_some()));
+        let (noise, weight) =
+            (("noise", self.noise != 1.0), ("weight", self.surface.weight != Weight::Uniform));
+        check_conflicts(&[(bones, labels), (bones, noise), (labels, noise), (labels, weight)])?;
         self.for_parts(self.bones).validate()
     }
 }

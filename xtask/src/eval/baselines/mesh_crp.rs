@@ -54,7 +54,7 @@ pub fn mesh_crp(
     seed: u64,
 ) -> Result<(Labeling, Vec<(f64, f64)>)> {
     let clock = Instant::now();
-    let evidence = Evidence::with_known_noise(poses, surface, prior, PRINCIPAL_COLUMNS);
+    let evidence = Evidence::with_known_noise(poses, surface, prior, PRINCIPAL_COLUMNS)?;
     let mut mixture = Mixture::new(&evidence, &kmeans(tracks(poses)?.as_ref(), start, seed), seed);
     let mut trace = Vec::new();
     for sweep in 0..sweeps {

@@ -25,7 +25,7 @@ pub struct Skin {
 pub struct Quality {
     /// The bones that are the strongest at some vertex.
     pub leading_bones: usize,
-    /// In the training frames, the reference included.
+    /// In the training poses.
     pub rms_error: f64,
     /// In the held-out poses, with these weights and the best affine bones.
     pub held_out_error: f64,
@@ -90,7 +90,9 @@ impl Skin {
     fn replay_mean_square(&self, case: &Case, used: &[usize]) -> f64 {
         let rest = case.train.reference(0);
         let frames = case.train.frames().iter().zip(self.motions.chunks(self.bones));
-        mean(frames.flat_map(|(frame, motions)| {
+        let poses =
+            frames.enumerate().filter(|&(frame, _)| frame != case.train.subjects()[0].reference);
+        mean(poses.flat_map(|(_, (frame, motions))| {
             used.iter().map(move |&vertex| {
                 let (weights, point) = (self.weights_at(vertex), rest.point(vertex));
                 let pulls = weights.iter().zip(motions).map(|(w, m)| w * m.transform_point3(point));
