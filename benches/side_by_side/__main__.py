@@ -59,7 +59,6 @@ def read_cases(arguments: argparse.Namespace) -> list[Case]:
 def main() -> None:
     arguments = parse_arguments()
     cases, counts = read_cases(arguments), list(dict.fromkeys(arguments.counts))
-    arguments.save.mkdir(parents=True, exist_ok=True)
     threads = "one thread" if arguments.threads == 1 else f"{arguments.threads} threads"
     tables = {
         kind: {count: Table(f"{caption.format(count)}, on {threads}") for count in counts}

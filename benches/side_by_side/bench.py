@@ -30,11 +30,13 @@ def run(*words: object) -> tuple[dict[str, Any], float]:
     return json.loads(answer.stdout), seconds
 
 
-def paired(measure: str, theirs: float, ours: float) -> Figures:
+def paired(measure: str, theirs: dict[str, float], ours: float) -> Figures:
+    """Each of the peer's settings, then ours and its ratio to the best of them."""
+    best = min(theirs.values())
     return {
-        f"DB {measure}": (theirs, 4),
+        **{f"{setting} {measure}": (value, 4) for setting, value in theirs.items()},
         measure: (ours, 4),
-        f"{measure} ratio": (ours / theirs if theirs else math.inf, 2),
+        f"{measure} ratio": (ours / best if best else math.inf, 2),
     }
 
 
@@ -71,16 +73,18 @@ class Bench:
     def meshseg(self, *arguments: object) -> tuple[dict[str, Any], float]:
         return run(self.binary, *arguments, "--json", f"--threads={self.threads}")
 
-    def dem_bones(self, case: Case, count: int) -> SavedRun:
+    def dem_bones(self, case: Case, count: int, tuned: bool = False) -> SavedRun:
+        folder = self.saved.with_name(f"{self.saved.name}-tuned") if tuned else self.saved
+        folder.mkdir(parents=True, exist_ok=True)
         labels, rig, record = (
-            self.saved / f"{case.name}.{count}.{ending}" for ending in ("seg", "rig.npz", "json")
+            folder / f"{case.name}.{count}.{ending}" for ending in ("seg", "rig.npz", "json")
         )
         wanted = [labels, record, rig] if case.has_one_subject() else [labels, record]
         if self.reuse and all(file.exists() for file in wanted):
             earlier = json.loads(record.read_text())
             if earlier["threads"] == self.threads:
                 return SavedRun(labels, rig, earlier["seconds"])
-        skin = dem_bones.solve(case.train, count, self.threads)
+        skin = dem_bones.solve(case.train, count, self.threads, tuned)
         np.savetxt(labels, skin.face_labels(case.train.faces), fmt="%d")
         if rig in wanted:
             skin.write(rig)
@@ -97,7 +101,7 @@ class Bench:
             command = raced("command", peer.seconds, default_seconds)
             yield "parts", count, self.parts(peer, count) | command
             if case.has_one_subject():
-                yield "rigs", count, self.rigs(peer, count)
+                yield "rigs", count, self.rigs(peer, self.dem_bones(case, count, tuned=True), count)
 
     def parts(self, peer: SavedRun, count: int) -> Figures:
         output = self.scratch / "parts"
@@ -108,19 +112,20 @@ class Bench:
         )
         return {
             "DB parts": (theirs["parts"], 0),
-            **paired("error", theirs["mean_error"], ours["mean_error"]),
+            **paired("error", {"DB": theirs["mean_error"]}, ours["mean_error"]),
             "DB s": (peer.seconds, 2),
             **raced("solve", peer.seconds, summary["seconds"]["solve"]),
         }
 
-    def rigs(self, peer: SavedRun, count: int) -> Figures:
+    def rigs(self, peer: SavedRun, tuned: SavedRun, count: int) -> Figures:
         output = self.scratch / "figure.glb"
         _, seconds = self.meshseg("rig", self.train, "-o", output, "--bones", count)
-        theirs, ours = (
+        theirs, theirs_tuned, ours = (
             run(*self.xtask, "score-rig", rig, "--train", self.train, "--test", self.test)[0]
-            for rig in (peer.rig, output.with_suffix(".rig.npz"))
+            for rig in (peer.rig, tuned.rig, output.with_suffix(".rig.npz"))
         )
-        figures: Figures = {"DB bones": (theirs["leading_bones"], 0)}
+        figures: Figures = {}
         for key, measure in RIG_MEASURES.items():
-            figures |= paired(measure, theirs[key], ours[key])
-        return figures | {"DB s": (peer.seconds, 2)} | raced("command", peer.seconds, seconds)
+            figures |= paired(measure, {"DB": theirs[key], "tuned": theirs_tuned[key]}, ours[key])
+        quicker = min(peer.seconds, tuned.seconds)
+        return figures | {"DB s": (quicker, 2)} | raced("command", quicker, seconds)

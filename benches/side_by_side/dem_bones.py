@@ -27,23 +27,24 @@ class Skin:
         return np.asarray(np.sum(self.weights[faces], axis=1, where=is_corner).argmax(axis=1))
 
 
-def solve(poses: PoseSet, bones: int, threads: int) -> Skin:
+def solve(poses: PoseSet, bones: int, threads: int, tuned: bool) -> Skin:
     """Dem Bones takes one rest shape, and can stall at a few bones.
 
     So it gets each subject in turn until it reaches the count. Only the kept run is timed.
+    `tuned` sets `transAffine` to 0, which gives its lowest error.
     """
     # OpenMP reads this once, as the library loads.
     os.environ["OMP_NUM_THREADS"] = str(threads)
     skins = []
     for frames in poses.subjects:
-        skins.append(solve_subject(poses, frames, bones))
+        skins.append(solve_subject(poses, frames, bones, tuned))
         if skins[-1].weights.shape[1] == bones:
             break
     return max(skins, key=lambda skin: skin.weights.shape[1])
 
 
-def solve_subject(poses: PoseSet, frames: Indices, bones: int) -> Skin:
-    from py_dem_bones import solve_skinning
+def solve_subject(poses: PoseSet, frames: Indices, bones: int, tuned: bool) -> Skin:
+    from py_dem_bones import DemBones, solve_skinning
 
     rest = poses.vertices[frames[0]].astype(np.float64)
     # Its tolerances are absolute, and suit a mesh of about unit size.
@@ -51,8 +52,12 @@ def solve_subject(poses: PoseSet, frames: Indices, bones: int) -> Skin:
     rest, posed = rest / size, poses.vertices[np.sort(frames)].astype(np.float64) / size
     polygons = [[corner for corner in face if corner >= 0] for face in poses.faces.tolist()]
 
+    solver = DemBones()
+    if tuned:
+        solver.transAffine = 0
+
     start = time.perf_counter()
-    solved = solve_skinning(rest, posed, bones, faces=polygons)
+    solved = solve_skinning(rest, posed, bones, faces=polygons, solver=solver)
     seconds = time.perf_counter() - start
     transforms = solved.transforms[:, :, :3] * [1, 1, 1, size]
     return Skin(np.transpose(solved.weights), transforms, seconds)
