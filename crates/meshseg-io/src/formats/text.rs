@@ -268,6 +268,13 @@ impl<'a> Scanner<'a> {
             .map_err(|_| self.flaw(Fault::Unexpected { expected: what, found: value.to_string() }))
     }
 
+    /// An index counted from 0.
+    #[inline(always)]
+    pub fn corner(&mut self, vertices: usize) -> Result<u32, Flaw> {
+        let index = self.integer("a vertex index")?;
+        corner(index, vertices).map_err(|fault| self.flaw(fault))
+    }
+
     /// Reads a number of corners and that many indices counted from 0, by way of `corners`.
     #[inline(always)]
     pub fn counted_polygon(
@@ -278,8 +285,7 @@ impl<'a> Scanner<'a> {
     ) -> Result<(), Flaw> {
         corners.clear();
         for _ in 0..self.count("a number of corners")? {
-            let index = self.integer("a vertex index")?;
-            corners.push(corner(index, vertices).map_err(|fault| self.flaw(fault))?);
+            corners.push(self.corner(vertices)?);
         }
         push_polygon(polygons, corners).map_err(|fault| self.flaw(fault))
     }

@@ -42,10 +42,40 @@ fn obj_attributes_relative_indices_and_continued_lines() {
 #[test]
 fn off_keywords_comments_and_colours() {
     let (folder, text) = (Folder::new(), off(&pyramid(2.0)));
-    for start in ["", "OFF", "OFF ", "# made up\nCOFF # coloured\n\n", "STCNOFF\n"] {
+    for start in
+        ["", "OFF", "OFF ", "# made up\nCOFF # coloured\n\n", "STCNOFF\n", "NCOFF\n", "NCSTOFF\n"]
+    {
         let variant = start.to_owned() + &text["OFF\n".len()..].replace('\n', " 255 0 0.5 # red\n");
         assert_eq!(folder.read("a.off", variant).unwrap(), pyramid(2.0), "{start}");
     }
+}
+
+#[test]
+fn off_line_breaks_matter_only_for_face_colours() {
+    let folder = Folder::new();
+    let square = folder.read("a.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n");
+    let square = square.unwrap();
+    for text in [
+        "OFF\n4 2 0\n0 0 0  1 0 0\n1 1 0  0 1 0\n3 0 1 2\n3 0 2 3\n",
+        "OFF 4 2 5 0 0 0 1 0 0 1 1 0 0 1 0 3 0 1 2 255 0 0\n3 0 2 3 7\n",
+        "OFF\n4\n2\n0\n0 0\n0 1 # x\n0 0 1 1 0 0 1\n0\n3\n0 1 2\n3 0\n2 3\n",
+        "NOFF\n4 2 0\n0 0 0\n0 0 1\n1 0 0\n0 0 1\n1 1 0\n0 0 1\n0 1 0\n0 0 1\n3 0 1 2\n3 0 2 3\n",
+        "COFF\n4 2 0\n0 0 0 9 9 9 9 1 0 0 9 9 9 9\n1 1 0 9 9 9 9 0 1 0 9 9 9 9\n3 0 1 2\n3 0 2 3\n",
+    ] {
+        assert_eq!(folder.read("a.off", text).unwrap(), square, "{text}");
+    }
+    // Taking the missing value from the next line would leave the valid triangle 2 1 0.
+    let short_row = "OFF\n4 1 0\n0 0 0\n1 0\n1 1 0\n0 1 0\n4 3 2 1 0\n";
+    assert_fails(folder.read("a.off", short_row), &["line 4", "a coordinate"]);
+}
+
+#[test]
+fn obj_face_outlines_are_faces() {
+    let folder = Folder::new();
+    folder.put("a.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nvt .5 1\nf 1/1 2/1 3/1\nfo 3/1 2/1 1/1\n");
+    let loaded = folder.load(&["a.obj"]).unwrap();
+    assert_eq!(loaded.poses.polygons().corners(), [0, 1, 2, 2, 1, 0]);
+    assert_eq!(loaded.shading.uvs, Some(vec![[0.5, 1.0]; 6]));
 }
 
 #[test]

@@ -29,7 +29,8 @@ pub(super) fn read(text: &str, request: &Request) -> Result<Contents, Flaw> {
         match scanner.rest_of_word() {
             b"v" if picking => offsets.push(scanner.offset()),
             b"v" => points.push(scanner.point()?),
-            b"f" if objects.takes_face() => {
+            // `fo` is the old name of `f`.
+            b"f" | b"fo" if objects.takes_face() => {
                 let vertices = points.len() + offsets.len();
                 corners.clear();
                 while scanner.has_word() {

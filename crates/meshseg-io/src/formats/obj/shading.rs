@@ -37,7 +37,7 @@ pub(super) fn read(text: &str, selection: &Selection, corners: usize) -> Shading
         match scanner.rest_of_word() {
             b"vt" => uvs.values.push(numbers(&mut scanner)),
             b"vn" => normals.values.push(numbers(&mut scanner)),
-            b"f" if objects.takes_face() => {
+            b"f" | b"fo" if objects.takes_face() => {
                 while scanner.has_word() {
                     let mut fields = scanner.bare_word().split(|&byte| byte == b'/').skip(1);
                     uvs.add_corner(fields.next());
