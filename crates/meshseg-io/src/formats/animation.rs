@@ -38,13 +38,13 @@ pub(super) fn read(
         return Err(flaw("it changed while it was read; try again".into()));
     }
     let frame = |&frame: &usize| scene.frame(frame).map_err(flaw);
-    // The first frame shows the precision, and so the memory that the others need.
     let mut frames = Vec::from_iter(request.frames.first().map(frame).transpose()?);
     if let Some(first) = frames.first() {
-        let room = match first {
-            Frame::F32(_) => room_for::<[f32; 3]>,
-            Frame::F64(_) => room_for::<[f64; 3]>,
-        };
+        // The ends show the precision, and so the memory: a scene may travel far from the origin.
+        let last = request.frames[1..].last().and_then(|last| frame(last).ok());
+        let is_double =
+            [Some(first), last.as_ref()].iter().any(|end| matches!(end, Some(Frame::F64(_))));
+        let room = if is_double { room_for::<[f64; 3]> } else { room_for::<[f32; 3]> };
         room(stage.vertices.saturating_mul(request.frames.len() - 1))
             .map_err(|fault| fault.at(Place::WholeFile))?;
         for points in request.frames[1..].par_iter().map(frame).collect::<Vec<_>>() {

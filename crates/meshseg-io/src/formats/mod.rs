@@ -13,6 +13,7 @@ mod numpy;
 mod obj;
 mod off;
 mod ply;
+mod precision;
 mod refusals;
 mod scalar;
 mod scene;

@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use std::net::TcpListener;
 
 use meshseg_io::{Input, Loaded, ReadError, Selection, load};
+use meshseg_mesh::Frame;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
@@ -387,7 +388,7 @@ fn data_uris_and_encoded_relative_paths_are_read() {
     folder.put("sub/é b.bin", &asset.bytes);
     let base64 = "AACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/";
     let data = format!("data:application/gltf-buffer;base64,{base64}");
-    for uri in ["sub/%C3%A9%20b.bin", "./sub/é b.bin", &data] {
+    for uri in ["sub/%C3%A9%20b.bin", "./sub/é b.bin", "gone/../sub/é b.bin", &data] {
         let poses = folder.read("a.GLTF", format!("\u{feff}{}", asset.gltf(uri))).unwrap();
         assert_eq!(poses, asset.load().unwrap().poses);
     }
@@ -406,7 +407,13 @@ fn uris_reach_neither_a_server_nor_a_file_outside_the_folder() {
     for uri in [format!("http://{address}/a.bin"), format!("file://{outside}")] {
         assert_fails(read(&uri), &["never fetched"]);
     }
-    for uri in ["../outside.bin", "%2e%2e%2foutside.bin", &outside, &format!("//{address}/a")] {
+    for uri in [
+        "../outside.bin",
+        "sub/../../outside.bin",
+        "%2e%2e%2foutside.bin",
+        &outside,
+        &format!("//{address}/a"),
+    ] {
         assert_fails(read(uri), &["the glTF file's folder"]);
     }
     assert_eq!(server.accept().unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
@@ -422,9 +429,139 @@ fn uris_reach_neither_a_server_nor_a_file_outside_the_folder() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_file_and_its_buffer_may_be_links_into_one_store() {
+    let asset = Asset::triangle();
+    let linked = |gltf: &str, buffer: &str, uri: &str| {
+        let folder = Folder::new();
+        std::fs::create_dir_all(folder.path("views/main")).unwrap();
+        let targets = [folder.put(gltf, asset.gltf(uri)), folder.put(buffer, &asset.bytes)];
+        for (target, link) in targets.iter().zip(["views/main/a.gltf", "views/main/b.bin"]) {
+            std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
+        }
+        folder.load(&["views/main/a.gltf"]).map(|loaded| loaded.poses)
+    };
+    for (gltf, buffer) in [("blobs/1", "blobs/2"), ("blobs/aa/1", "blobs/bb/2"), ("1", "2")] {
+        assert_eq!(linked(gltf, buffer, "b.bin").unwrap(), asset.load().unwrap().poses);
+    }
+    assert_fails(linked("blobs/1", "elsewhere/2", "b.bin"), &["a link that leads outside"]);
+    for uri in ["../../blobs/2", "../main/b.bin"] {
+        assert_fails(linked("blobs/1", "blobs/2", uri), &["leads outside"]);
+    }
+}
+
+/// The same JSON as other writers may spell it.
+fn respelt(value: &Value, extras: &Value) -> String {
+    match value {
+        Value::Number(number) => format!("{:e}", number.as_f64().unwrap()),
+        Value::Array(items) => {
+            format!(
+                "[{}]",
+                Vec::from_iter(items.iter().map(|item| respelt(item, extras))).join(",")
+            )
+        }
+        Value::Object(fields) => {
+            let twice =
+                |(key, item)| format!(r#""{key}":"old","{key}":{},"#, respelt(item, extras));
+            format!(r#"{{{}"extras":{extras}}}"#, String::from_iter(fields.iter().map(twice)))
+        }
+        other => other.to_string(),
+    }
+}
+
+#[test]
+fn extras_repeated_keys_and_integers_as_decimals_make_no_difference() {
+    let (folder, asset) =
+        (Folder::new(), with_everything().with("/asset/minVersion", "2.0".into()));
+    folder.put("a.bin", &asset.bytes);
+    let json = asset.clone().with("/buffers/0/uri", "a.bin".into()).json;
+    for extras in [json!("note"), json!([1, 2]), json!(0.5), json!(null), json!({"a": true})] {
+        let poses = folder.read("a.gltf", respelt(&json, &extras));
+        assert_eq!(poses.unwrap(), asset.load().unwrap().poses, "{extras}");
+    }
+}
+
+#[test]
+fn hidden_nodes_and_their_children_are_taken_only_when_asked_for() {
+    let visible = |visible: bool| json!({"KHR_node_visibility": {"visible": visible}});
+    let mut asset = Asset::triangle().with("/scenes/0/nodes", json!([0, 1]));
+    asset.push("nodes", json!({"name": "bag", "children": [2], "extensions": visible(false)}));
+    asset.push("nodes", json!({"name": "bottle", "mesh": 0, "extensions": visible(true)}));
+    let loaded = asset.load().unwrap();
+    assert_eq!((loaded.poses.vertex_count(), &loaded.objects[..]), (3, &["body".to_string()][..]));
+    assert!(loaded.warnings[0].contains("hidden") && loaded.warnings[0].contains("bottle"));
+    assert_eq!(asset.pick("b*").unwrap().objects, ["body"]);
+    assert_eq!(asset.pick("bag").unwrap().objects, ["bottle"]);
+    assert_fails(asset.with("/nodes/0/extensions", visible(false)).load(), &["hidden", "--object"]);
+
+    let hidden_joints = skinned().with("/nodes/1/extensions", visible(false));
+    assert_eq!(hidden_joints.load().unwrap().poses, skinned().load().unwrap().poses);
+}
+
+#[test]
+fn frames_far_from_the_origin_keep_their_shape_and_place() {
+    let [x, y, z] = [4_510_023.92, -7_000_000.01, 0.5];
+    let matrix = json!([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, z, 1]);
+    for (pointer, value) in
+        [("/nodes/0/translation", json!([x, y, z])), ("/nodes/0/matrix", matrix)]
+    {
+        let loaded = Asset::triangle().with(pointer, value).load().unwrap();
+        assert_near(frame(&loaded, 0), &[[x + 1., y, z], [x, y + 1., z], [x, y, z + 1.]]);
+    }
+    let loaded = sliding("LINEAR", &[0., 1.], &[0., 1e9]).at_fps(1.);
+    assert_near(path_of(&loaded, 0), &on_x(&[1., 1., 1e9 + 1.]));
+    assert!(matches!(loaded.poses.frames()[0], Frame::F32(_)));
+
+    let mut asset = Asset::triangle();
+    asset.attribute("POSITION", "VEC3", F32, &CORNERS.map(|value| value + 1e7));
+    asset.primitive()["targets"] = json!([{"POSITION": asset.sparse(0., [0.25, 0., 0.])}]);
+    let morphed = asset.with("/meshes/0/weights", json!([1])).load().unwrap();
+    assert_near(path_of(&morphed, 0), &[[1e7 + 1.25, 1e7, 1e7]]);
+}
+
+#[test]
+fn uvs_go_through_the_transform_of_a_texture_that_uses_them() {
+    let texture =
+        |transform| json!({"index": 0, "extensions": {"KHR_texture_transform": transform}});
+    let base = |texture: Value| json!({"pbrMetallicRoughness": {"baseColorTexture": texture}});
+    let doubled = texture(json!({"scale": [2, 2]}));
+    // The specification's example: the lower left quarter of the image, turned.
+    let turned =
+        json!({"offset": [0, 1], "rotation": std::f64::consts::FRAC_PI_2, "scale": [0.5, 0.5]});
+    let mut tiled_glow = base(json!({"index": 0}));
+    tiled_glow["emissiveTexture"] = doubled.clone();
+    let unchanged = [[0., 1.], [1., 1.], [1., 0.]];
+    for (material, expected) in [
+        (
+            base(texture(json!({"scale": [16, 4], "offset": [1, 0]}))),
+            [[1., 1.], [17., 1.], [17., -3.]],
+        ),
+        (json!({"emissiveTexture": texture(turned)}), [[0., 0.], [0., 0.5], [0.5, 0.5]]),
+        (
+            json!({"extensions": {"KHR_materials_sheen": {"sheenColorTexture": doubled}}}),
+            [[0., 1.], [2., 1.], [2., -1.]],
+        ),
+        (base(texture(json!({"scale": [2, 2], "texCoord": 1}))), unchanged),
+        (tiled_glow, unchanged),
+        (json!("broken"), unchanged),
+    ] {
+        let mut asset = Asset::triangle().with("/materials", json!([material]));
+        asset.attribute("TEXCOORD_0", "VEC2", F32, &[0., 0., 1., 0., 1., 1.]);
+        asset.primitive()["material"] = 0.into();
+        let uvs = asset.load().unwrap().shading.uvs.unwrap();
+        assert_near(
+            uvs.iter().map(|&[u, v]| [u.into(), v.into(), 0.]),
+            &expected.map(|[u, v]| [u, v, 0.]),
+        );
+    }
+}
+
+#[test]
 fn faults_are_named_with_their_place() {
     let faults = [
         ("/asset/version", json!("1.0"), "version 1.0"),
+        ("/asset/minVersion", json!("2.1"), "minVersion"),
+        ("/accessors/1/count", json!(2.5), "accessors[1].count"),
         ("/nodes/2/children", json!([1]), "cycle"),
         ("/nodes/0/children", json!([2]), "node 2 is a child more than once"),
         ("/nodes/0/mesh", json!(7), "mesh 7"),

@@ -29,16 +29,14 @@ use meshseg_mesh::Frame;
 
 use self::animation::Animation;
 use self::archive::Archive;
+use super::precision::is_far;
 use super::scalar::Scalar;
 use super::scene::{Scene, Selection, Stage};
-
-/// How many times its own size a scene may be from the origin and still be kept in `f32`.
-const FAR_FROM_ORIGIN: f64 = 100.0;
 
 struct AlembicScene {
     animation: Animation,
     stage: Stage,
-    double_precision: bool,
+    has_double_points: bool,
 }
 
 pub(super) fn open(path: &Path, selection: &Selection) -> Result<Box<dyn Scene>, String> {
@@ -49,19 +47,9 @@ pub(super) fn open(path: &Path, selection: &Selection) -> Result<Box<dyn Scene>,
     let animation = Animation::new(archive, &nodes, chosen)?;
     let clip = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let stage = stage::build(&animation, clip, warnings)?;
-    let double_precision = needs_double_precision(&animation, stage.vertices);
-    Ok(Box::new(AlembicScene { animation, stage, double_precision }))
-}
-
-/// Points are nearly always `f32`, but transforms are `f64` and can carry them far away.
-fn needs_double_precision(animation: &Animation, vertices: usize) -> bool {
     let mut types = animation.meshes.iter().map(|mesh| mesh.object.positions.number_type);
-    // A faulty first frame is reported when it is asked for, which it may never be.
-    types.any(|number_type| number_type == Some(Scalar::F64))
-        || animation.frame::<f64>(0, vertices).is_ok_and(|frame| {
-            let bounds = frame.bounds();
-            bounds.min.length() > FAR_FROM_ORIGIN * bounds.min.distance(bounds.max)
-        })
+    let has_double_points = types.any(|number_type| number_type == Some(Scalar::F64));
+    Ok(Box::new(AlembicScene { animation, stage, has_double_points }))
 }
 
 impl Scene for AlembicScene {
@@ -70,10 +58,13 @@ impl Scene for AlembicScene {
     }
 
     fn frame(&self, number: usize) -> Result<Frame, String> {
-        if self.double_precision {
-            self.animation.frame::<f64>(number, self.stage.vertices)
-        } else {
-            self.animation.frame::<f32>(number, self.stage.vertices)
+        if !self.has_double_points {
+            // Points are nearly always `f32`, but transforms are `f64` and can carry them far away.
+            let single = self.animation.frame::<f32>(number, self.stage.vertices);
+            if single.as_ref().is_ok_and(|frame| !is_far(frame.bounds())) {
+                return single;
+            }
         }
+        self.animation.frame::<f64>(number, self.stage.vertices)
     }
 }

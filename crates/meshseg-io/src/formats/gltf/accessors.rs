@@ -42,12 +42,12 @@ impl<'a> Accessors<'a> {
         Self { document, buffers }
     }
 
-    /// The number of elements, once the file is seen to hold them. Nothing is decoded.
     /// The files that buffers have been read from.
     pub fn files(&self) -> Vec<std::path::PathBuf> {
         self.buffers.files()
     }
 
+    /// The number of elements, once the file is seen to hold them. Nothing is decoded.
     pub fn count(&mut self, index: Index<Accessor>) -> Result<usize, String> {
         self.shape(index).map(|(_, shape)| shape.count as usize)
     }

@@ -13,7 +13,7 @@ use super::{damaged, find, reserve};
 
 pub struct Buffers<'a> {
     document: &'a Document,
-    folder: &'a Path,
+    path: &'a Path,
     binary_chunk: Option<&'a [u8]>,
     blobs: Vec<Cow<'a, [u8]>>,
     blob_of_buffer: HashMap<usize, usize>,
@@ -24,10 +24,9 @@ pub struct Buffers<'a> {
 
 impl<'a> Buffers<'a> {
     pub fn new(document: &'a Document, path: &'a Path, binary_chunk: Option<&'a [u8]>) -> Self {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         Self {
             document,
-            folder: folder.unwrap_or(Path::new(".")),
+            path,
             binary_chunk,
             blobs: Vec::new(),
             blob_of_buffer: HashMap::new(),
@@ -40,11 +39,12 @@ impl<'a> Buffers<'a> {
         self.loaded_bytes
     }
 
-    /// A buffer's bytes, as many as it states.
+    /// The files that buffers have been read from.
     pub fn files(&self) -> Vec<PathBuf> {
         self.blob_of_file.keys().cloned().collect()
     }
 
+    /// A buffer's bytes, as many as it states.
     pub fn get(&mut self, index: usize) -> Result<&[u8], String> {
         let buffer = find(&self.document.buffers, "buffer", index)?;
         let blob = match self.blob_of_buffer.get(&index) {
@@ -72,7 +72,7 @@ impl<'a> Buffers<'a> {
                 decoded.map_err(|error| damaged(format!("bad data URI: {error}")))?.0.into()
             }
             Some((uri, Err(_))) => {
-                let file = locate(self.folder, uri)?;
+                let file = locate(self.path, uri)?;
                 if let Some(&blob) = self.blob_of_file.get(&file) {
                     return Ok(blob);
                 }
@@ -93,8 +93,8 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
     fs::read(path).map_err(unreadable)
 }
 
-/// The regular file in or below `folder` that a relative URI names.
-fn locate(folder: &Path, uri: &str) -> Result<PathBuf, String> {
+/// The regular file that a relative URI in the file `gltf` names.
+fn locate(gltf: &Path, uri: &str) -> Result<PathBuf, String> {
     let refusal = |fault: &str| {
         format!(
             "\"{uri:.200}\" {fault}; put the buffer in the glTF file's folder and give its \
@@ -104,19 +104,43 @@ fn locate(folder: &Path, uri: &str) -> Result<PathBuf, String> {
     if uri.split('/').next().is_some_and(|first| first.contains(':')) {
         return Err(refusal("has a scheme, and such URIs are never fetched"));
     }
-    let relative = PathBuf::from(&*percent_decode_str(uri).decode_utf8_lossy());
     // Checked by name first, so that nothing outside is even looked at.
-    if !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-        return Err(refusal("leads outside the file's folder"));
-    }
+    let relative = without_dots(Path::new(&*percent_decode_str(uri).decode_utf8_lossy()))
+        .ok_or_else(|| refusal("leads outside the file's folder"))?;
     let missing = |error| refusal(&format!("cannot be opened: {error}"));
-    let folder = folder.canonicalize().map_err(missing)?;
+    let folder = gltf.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let folder = folder.unwrap_or(Path::new(".")).canonicalize().map_err(missing)?;
     let file = folder.join(relative).canonicalize().map_err(missing)?;
-    if !file.starts_with(&folder) {
+    if !file.starts_with(&folder)
+        && !store(&gltf.canonicalize().map_err(missing)?, &folder)
+            .is_some_and(|store| file.starts_with(store))
+    {
         return Err(refusal("is a link that leads outside the file's folder"));
     }
     if !file.is_file() {
         return Err(refusal("is not a regular file"));
     }
     Ok(file)
+}
+
+/// Resolves `.` and `..` by name, as in a URI. None if the path ever leaves its starting folder.
+fn without_dots(path: &Path) -> Option<PathBuf> {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::Normal(name) => plain.push(name),
+            Component::CurDir => {}
+            Component::ParentDir if plain.pop() => {}
+            _ => return None,
+        }
+    }
+    Some(plain)
+}
+
+/// The store that a link in `folder` leads into, if `target` is where it ends: the widest folder
+/// around `target` that lies apart from `folder`, since stores spread their files over subfolders.
+/// Failing that, as for a file that is no link, it is the target's own folder.
+fn store<'a>(target: &'a Path, folder: &Path) -> Option<&'a Path> {
+    let apart = target.ancestors().skip(1).take_while(|around| !folder.starts_with(around));
+    apart.last().or(target.parent())
 }

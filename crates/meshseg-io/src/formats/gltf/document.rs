@@ -4,13 +4,16 @@
 //! every extension that it lacks, and panics on some bad lengths and indices.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use gltf::json::animation::Sampler;
-use gltf::json::{Accessor, Buffer, Mesh, Node, Skin, Value, buffer::View};
-use serde::Deserialize;
+use gltf::json::{Accessor, Buffer, Index, Mesh, Skin, Value, buffer::View};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::Map;
 
 use super::{damaged, reserve};
-use crate::formats::text;
+use crate::formats::{scalar, text};
 
 /// The parts of a document that bear on geometry. Nothing in it has been checked.
 #[derive(Default, Deserialize)]
@@ -21,11 +24,28 @@ pub struct Document {
     pub buffers: Vec<Buffer>,
     pub buffer_views: Vec<View>,
     pub extensions_required: BTreeSet<String>,
+    /// Left as JSON, so that a fault in them stops nothing.
+    pub materials: Value,
     pub meshes: Vec<Mesh>,
     pub nodes: Vec<Node>,
     pub scene: Option<usize>,
     pub scenes: Vec<Roots>,
     pub skins: Vec<Skin>,
+}
+
+/// Unlike the crate's, it keeps double precision, which a place far from the origin needs.
+#[derive(Deserialize)]
+pub struct Node {
+    pub name: Option<String>,
+    pub children: Option<Vec<usize>>,
+    pub mesh: Option<Index<Mesh>>,
+    pub skin: Option<Index<Skin>>,
+    pub weights: Option<Vec<f64>>,
+    pub matrix: Option<[f64; 16]>,
+    pub scale: Option<[f64; 3]>,
+    pub rotation: Option<[f64; 4]>,
+    pub translation: Option<[f64; 3]>,
+    pub extensions: Option<Map<String, Value>>,
 }
 
 /// A scene. Unlike the crate's, it may be empty, as the specification allows.
@@ -67,19 +87,58 @@ struct Preamble {
 pub fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), String> {
     let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     reserve(parsed_bytes(json))?;
-    let json = text::decode(json);
-    let invalid = |error| damaged(format!("the JSON is not valid glTF: {error}"));
-    let Preamble { asset } = serde_json::from_str(&json).map_err(invalid)?;
+    // In a `Value` the later of two equal keys wins, as the specification asks.
+    let mut json: Value = serde_json::from_str(&text::decode(json)).map_err(invalid)?;
+    simplify(&mut json);
+    let Preamble { asset } = typed(&json)?;
     if !asset.version.starts_with("2.") {
         return Err(other_version(&asset.version));
     }
-    Ok((serde_json::from_str(&json).map_err(invalid)?, binary))
+    if let Some(least) = asset.min_version.filter(|least| least != "2.0") {
+        return Err(format!(
+            "its minVersion asks for a reader of glTF {least:.20}; export it as glTF 2.0"
+        ));
+    }
+    Ok((typed(json)?, binary))
 }
 
-/// A generous estimate: `{},` becomes a whole node, in a list that may be half empty.
+/// Takes out what glTF allows but the schema types do not: `extras` of any type, and `4.0` for 4.
+fn simplify(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.remove("extras");
+            fields.values_mut().for_each(simplify);
+        }
+        Value::Array(items) => items.iter_mut().for_each(simplify),
+        Value::Number(number) => {
+            if let Some(whole) = number.as_f64().and_then(scalar::whole) {
+                *number = whole.into();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A fault is named by its path, such as `accessors[2].count`.
+fn typed<'a, T: DeserializeOwned>(json: impl Deserializer<'a>) -> Result<T, String> {
+    serde_path_to_error::deserialize(json).map_err(invalid)
+}
+
+fn invalid(error: impl Display) -> String {
+    damaged(format!("the JSON is not valid glTF: {error}"))
+}
+
+/// A generous estimate: `{},` becomes a map and then a whole node, in lists that may be half empty.
 fn parsed_bytes(json: &[u8]) -> f64 {
+    // A map takes room for this many fields at once, and a list for fewer.
+    const FIELDS_AT_ONCE: usize = 12;
+    let (value, field) = (size_of::<Value>(), size_of::<(String, Value)>());
     let room = |mark, size: usize| memchr::memchr_iter(mark, json).count() as f64 * size as f64;
-    json.len() as f64 + 2.0 * (room(b'{', size_of::<Node>()) + room(b',', size_of::<Value>()))
+    json.len() as f64
+        + room(b'{', FIELDS_AT_ONCE * field + 2 * size_of::<Node>())
+        + room(b'[', FIELDS_AT_ONCE * value)
+        + room(b':', 2 * field)
+        + room(b',', 2 * value)
 }
 
 fn other_version(version: &str) -> String {

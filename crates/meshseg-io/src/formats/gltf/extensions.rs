@@ -7,11 +7,13 @@ use super::document::Document;
 pub const DRACO: &str = "KHR_draco_mesh_compression";
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 pub const ANIMATION_POINTER: &str = "KHR_animation_pointer";
+pub const VISIBILITY: &str = "KHR_node_visibility";
+pub const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 
 /// Those that we lack, but that mark what they affect, so that other objects can still be read.
 const LACKING: [&str; 4] =
     [DRACO, INSTANCING, "EXT_meshopt_compression", "KHR_meshopt_compression"];
-const HANDLED: [&str; 3] = ["KHR_mesh_quantization", "KHR_node_visibility", ANIMATION_POINTER];
+const HANDLED: [&str; 3] = ["KHR_mesh_quantization", VISIBILITY, ANIMATION_POINTER];
 /// Extensions are named VENDOR_scope_feature, and these scopes leave geometry alone.
 const HARMLESS_SCOPES: [&str; 10] = [
     "audio",

@@ -3,7 +3,7 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::collections::{BTreeSet, HashMap};
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use gltf::json;
 
 use super::accessors::Accessors;
@@ -16,8 +16,8 @@ use crate::formats::MOST_ELEMENTS;
 
 /// Its index in the triangle and in the polygons, its UV and its normal.
 const BYTES_A_CORNER: f64 = 36.0;
-/// Its skin influences, and its place in one frame.
-const BYTES_A_VERTEX: f64 = 84.0;
+/// Its skin influences, and its place in one frame in both precisions.
+const BYTES_A_VERTEX: f64 = 108.0;
 
 /// Nodes are numbered by slot: only those that matter have one, and parents come first.
 pub struct Figure {
@@ -98,7 +98,7 @@ impl Figure {
         });
         warn("GPU instances were read as one copy in", &|object| {
             let marks = document.nodes[object.node].extensions.as_ref();
-            marks.is_some_and(|marks| marks.others.contains_key(extensions::INSTANCING))
+            marks.is_some_and(|marks| marks.contains_key(extensions::INSTANCING))
         });
 
         let solid: Vec<&Object> =
@@ -166,9 +166,12 @@ impl Figure {
             }
         }
         let slot = self.slots[&object.node];
-        let given = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
-        let weight = |target: usize| given.get(target).copied().map_or(0.0, f64::from);
-        self.rest.morph_weights[slot] = (0..morph_targets).map(weight).collect();
+        let weight = |target: usize| match (&node.weights, &mesh.weights) {
+            (Some(own), _) => own.get(target).copied(),
+            (None, shared) => shared.as_ref()?.get(target).copied().map(f64::from),
+        };
+        self.rest.morph_weights[slot] =
+            (0..morph_targets).map(|target| weight(target).unwrap_or(0.0)).collect();
         self.instances.push(Instance { name: object.name.clone(), slot, mesh: object.mesh, skin });
         Ok(())
     }
@@ -198,12 +201,12 @@ impl Figure {
     }
 
     /// The error is the name of an object whose coordinates are not finite.
-    pub fn positions(&self, pose: &Pose) -> Result<Vec<[f32; 3]>, &str> {
+    pub fn positions(&self, pose: &Pose) -> Result<Vec<DVec3>, &str> {
         let placement = self.place(pose);
         let mut points = Vec::with_capacity(self.vertices);
         for (instance, primitive) in self.primitives() {
             let start = points.len();
-            points.extend_from_slice(&primitive.positions);
+            points.extend(primitive.positions.iter().copied().map(widen));
             let points = &mut points[start..];
             let weights = &pose.morph_weights[instance.slot];
             for (displacements, &weight) in primitive.displacements.iter().zip(weights) {
@@ -212,9 +215,10 @@ impl Figure {
             for (point, transform) in
                 points.iter_mut().zip(placement.transforms(instance, primitive))
             {
-                *point = transform.transform_point3(widen(*point)).to_array().map(|x| x as f32);
+                *point = transform.transform_point3(*point);
             }
-            if !points.as_flattened().iter().all(|coordinate| coordinate.is_finite()) {
+            // Beyond single precision, no other reader would find them finite.
+            if !points.iter().all(|point| point.as_vec3().is_finite()) {
                 return Err(&instance.name);
             }
         }
@@ -223,10 +227,10 @@ impl Figure {
 }
 
 /// Applies one morph target.
-pub fn displace(vectors: &mut [[f32; 3]], displacements: &[[f32; 3]], weight: f64) {
+pub fn displace(vectors: &mut [DVec3], displacements: &[[f32; 3]], weight: f64) {
     if weight != 0.0 {
-        let pairs = vectors.as_flattened_mut().iter_mut().zip(displacements.as_flattened());
-        pairs.for_each(|(number, displacement)| *number += weight as f32 * displacement);
+        let pairs = vectors.iter_mut().zip(displacements);
+        pairs.for_each(|(vector, &displacement)| *vector += weight * widen(displacement));
     }
 }
 
@@ -239,7 +243,7 @@ fn measure(
     let (mut sizes, mut skins, mut total) = (BTreeMap::new(), BTreeSet::new(), Size::default());
     let mut add = |object: &Object| {
         let node = &document.nodes[object.node];
-        extensions::refuse_marked(document, node.extensions.as_ref().map(|all| &all.others))?;
+        extensions::refuse_marked(document, node.extensions.as_ref())?;
         let size = match sizes.entry(object.mesh) {
             Entry::Occupied(entry) => *entry.get(),
             Entry::Vacant(entry) => {

@@ -1,9 +1,8 @@
 //! The forest of nodes, walked without recursion, and each node's own transform.
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
-use gltf::json::Node;
 
-use super::document::Document;
+use super::document::{Document, Node};
 use super::{damaged, find};
 
 pub struct Hierarchy {
@@ -39,6 +38,15 @@ impl Hierarchy {
         Ok(Self { parents, downwards, shown: depth_first(nodes, roots).0 })
     }
 
+    /// For each node, whether it or one of its ancestors passes `test`.
+    pub fn inherited(&self, test: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut passes = vec![false; self.parents.len()];
+        for &node in &self.downwards {
+            passes[node] = self.parents[node].is_some_and(|parent| passes[parent]) || test(node);
+        }
+        passes
+    }
+
     /// The given nodes and all their ancestors, parents before children.
     pub fn with_ancestors(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<usize> {
         let mut needed = vec![false; self.parents.len()];
@@ -53,7 +61,7 @@ impl Hierarchy {
 }
 
 fn children(node: &Node) -> impl DoubleEndedIterator<Item = usize> {
-    node.children.iter().flatten().map(|child| child.value())
+    node.children.iter().flatten().copied()
 }
 
 /// The nodes under `roots`, once each, and for every node whether it is among them.
@@ -85,11 +93,10 @@ impl Local {
             let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
             return Self { scale, rotation, translation, matrix: Some(matrix) };
         }
-        let rotation = node.rotation.unwrap_or_default().0.map(f64::from);
         Self {
-            scale: node.scale.map_or(DVec3::ONE, widen),
-            rotation: DQuat::from_array(rotation).normalize(),
-            translation: node.translation.map_or(DVec3::ZERO, widen),
+            scale: node.scale.map_or(DVec3::ONE, DVec3::from),
+            rotation: node.rotation.map_or(DQuat::IDENTITY, DQuat::from_array).normalize(),
+            translation: node.translation.map_or(DVec3::ZERO, DVec3::from),
             matrix: None,
         }
     }
@@ -101,8 +108,8 @@ impl Local {
     }
 }
 
-pub fn affine(columns: [f32; 16]) -> DAffine3 {
-    DAffine3::from_mat4(DMat4::from_cols_array(&columns.map(f64::from)))
+pub fn affine(columns: [impl Into<f64>; 16]) -> DAffine3 {
+    DAffine3::from_mat4(DMat4::from_cols_array(&columns.map(Into::into)))
 }
 
 #[inline(always)]

@@ -26,6 +26,7 @@ pub struct Primitive {
     pub displacements: Vec<Vec<[f32; 3]>>,
     pub influences: Option<Influences>,
     pub uvs: Option<Index<Accessor>>,
+    pub material: Option<usize>,
     pub normals: Option<Index<Accessor>>,
     pub normal_displacements: Vec<Option<Index<Accessor>>>,
 }
@@ -105,6 +106,7 @@ pub fn read(accessors: &mut Accessors, mesh: &json::Mesh) -> Result<Vec<Primitiv
             triangles: triangles(accessors, primitive, mode, positions.len())?,
             influences: influences(accessors, primitive, positions.len())?,
             uvs: attribute(primitive, Semantic::TexCoords(0)),
+            material: primitive.material.map(|material| material.value()),
             normals: attribute(primitive, Semantic::Normals),
             normal_displacements: targets(primitive).iter().map(|target| target.normals).collect(),
             positions,

@@ -6,11 +6,11 @@
 //! the normals and the first UV set. Each clip follows, from time 0 to its last key, at `--fps`;
 //! by default at its own keys if those are evenly baked at 10 or more a second, and otherwise at 30.
 //!
-//! Skipped: points and lines, with a warning; materials, textures, cameras and lights.
+//! Skipped: points, lines and hidden nodes, with a warning; materials, textures, cameras and lights.
 //!
 //! Refused: glTF 1; objects that need Draco, meshopt or GPU instancing, though `--object` can pick
 //! others; unknown required extensions; and buffers other than the GLB's own, data URIs and
-//! regular files in or below the file's folder.
+//! regular files in or below the file's folder, or linked into the same store as the file.
 
 mod accessors;
 mod buffers;
@@ -24,12 +24,14 @@ mod mesh;
 mod objects;
 mod surface;
 mod timing;
+mod uv_transform;
 
 use std::fmt::Display;
 use std::path::Path;
 
-use meshseg_mesh::Frame;
+use meshseg_mesh::{Bounds, Frame};
 
+use super::precision::is_far;
 use super::scene::{Scene, Selection, Stage};
 use crate::memory::check_memory;
 use accessors::Accessors;
@@ -52,14 +54,14 @@ pub(super) fn open(path: &Path, selection: &Selection) -> Result<Box<dyn Scene>,
     let mut warnings = Vec::new();
 
     let hierarchy = Hierarchy::new(&document)?;
-    let objects = objects::pick(&document, &hierarchy, selection)?;
+    let objects = objects::pick(&document, &hierarchy, selection, &mut warnings)?;
     let figure = Figure::read(&document, &mut accessors, &hierarchy, &objects, &mut warnings)?;
     if selection.objects.is_empty() {
         extensions::refuse_lacking(&document)?;
     }
     let (clips, timetable) =
         clips::read(&document, &mut accessors, &figure, selection, &mut warnings)?;
-    let (polygons, shading) = surface::assemble(&figure, &mut accessors)?;
+    let (polygons, shading) = surface::assemble(&document, &figure, &mut accessors)?;
     let stage = Stage {
         vertices: figure.vertices,
         polygons,
@@ -87,11 +89,16 @@ impl Scene for Gltf {
             self.clips[clip].apply(time, &mut pose);
             (name, time)
         });
-        self.figure.positions(&pose).map(Frame::F32).map_err(|object| {
+        let points = self.figure.positions(&pose).map_err(|object| {
             let when = moment.map_or("the unanimated pose".into(), |(clip, time)| {
                 format!("clip \"{clip}\" at {time:.3} s")
             });
             damaged(format!("object \"{object}\" has coordinates that are not finite in {when}"))
+        })?;
+        Ok(if is_far(Bounds::around(points.iter().copied())) {
+            Frame::F64(points.into_iter().map(Into::into).collect())
+        } else {
+            Frame::F32(points.iter().map(|point| point.as_vec3().into()).collect())
         })
     }
 }

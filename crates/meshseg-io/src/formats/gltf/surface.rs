@@ -1,15 +1,21 @@
 //! The polygons, UVs and normals of a figure in its unanimated pose.
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine2, DMat3, DVec3, Vec2};
 use meshseg_mesh::Polygons;
 
 use super::accessors::Accessors;
+use super::document::Document;
 use super::figure::{Figure, Instance, Placement, displace};
 use super::hierarchy::widen;
 use super::mesh::Primitive;
+use super::uv_transform;
 use crate::formats::scene::Shading;
 
-pub fn assemble(figure: &Figure, accessors: &mut Accessors) -> Result<(Polygons, Shading), String> {
+pub fn assemble(
+    document: &Document,
+    figure: &Figure,
+    accessors: &mut Accessors,
+) -> Result<(Polygons, Shading), String> {
     let placement = figure.place(&figure.rest);
     let mut polygons = Polygons::default();
     let mut shading = Shading {
@@ -31,7 +37,10 @@ pub fn assemble(figure: &Figure, accessors: &mut Accessors) -> Result<(Polygons,
         triangles.clone().for_each(|corners| polygons.push(&corners.map(|at| first_vertex + at)));
         first_vertex += primitive.positions.len() as u32;
         if let Some(all) = &mut shading.uvs {
-            let own = uvs(accessors, primitive).map_err(blame)?;
+            let transform = primitive.material.map_or(DAffine2::IDENTITY, |material| {
+                uv_transform::of_material(&document.materials[material])
+            });
+            let own = uvs(accessors, primitive, transform).map_err(blame)?;
             all.extend(triangles.clone().flatten().map(|vertex| own[vertex as usize]));
         }
         if let Some(all) = &mut shading.normals {
@@ -42,10 +51,16 @@ pub fn assemble(figure: &Figure, accessors: &mut Accessors) -> Result<(Polygons,
     Ok((polygons, shading))
 }
 
-fn uvs(accessors: &mut Accessors, primitive: &Primitive) -> Result<Vec<[f32; 2]>, String> {
+fn uvs(
+    accessors: &mut Accessors,
+    primitive: &Primitive,
+    transform: DAffine2,
+) -> Result<Vec<[f32; 2]>, String> {
     let Some(index) = primitive.uvs else { return Ok(vec![[0.0; 2]; primitive.positions.len()]) };
-    let upwards =
-        |[u, v]: [f32; 2]| if u.is_finite() && v.is_finite() { [u, 1.0 - v] } else { [0.0; 2] };
+    let upwards = |stored: [f32; 2]| {
+        let uv = transform.transform_point2(Vec2::from(stored).as_dvec2()).as_vec2();
+        if uv.is_finite() { [uv.x, 1.0 - uv.y] } else { [0.0; 2] }
+    };
     Ok(accessors.floats(index)?.into_iter().map(upwards).collect())
 }
 
@@ -59,17 +74,15 @@ fn normals(
     let Some(index) = primitive.normals else {
         return Ok(vec![[0.0; 3]; primitive.positions.len()]);
     };
-    let mut normals = accessors.floats(index)?;
+    let mut normals = Vec::from_iter(accessors.floats(index)?.into_iter().map(widen));
     let weights = &figure.rest.morph_weights[instance.slot];
     for (target, &weight) in primitive.normal_displacements.iter().zip(weights) {
         if let Some(index) = target.filter(|_| weight != 0.0) {
             displace(&mut normals, &accessors.floats(index)?, weight);
         }
     }
-    for (normal, transform) in normals.iter_mut().zip(placement.transforms(instance, primitive)) {
-        *normal = turn(widen(*normal), transform.matrix3).to_array().map(|x| x as f32);
-    }
-    Ok(normals)
+    let placed = normals.into_iter().zip(placement.transforms(instance, primitive));
+    Ok(placed.map(|(normal, transform)| turn(normal, transform.matrix3).as_vec3().into()).collect())
 }
 
 /// The direction of M⁻ᵀn, by cofactors, which exist even where M flattens the mesh.

@@ -11,12 +11,10 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use meshseg_mesh::{Frame, Polygons};
 use serde_json::{Value, json};
 
+use super::precision::is_far;
 use super::{Shading, invalid_input};
 use buffer::{Buffer, Target};
 use vertices::Vertices;
-
-/// At this many of its own sizes from the origin, single precision begins to show on a mesh.
-const FAR: f64 = 100.0;
 
 /// One animation.
 #[derive(Debug, Clone)]
@@ -63,11 +61,7 @@ impl SkinnedMesh<'_> {
     /// so that one is written about its centre, under a node that holds the offset in full.
     fn origin(&self) -> DVec3 {
         let bounds = self.rest.surface_bounds(self.polygons);
-        if bounds.centre().length() > FAR * bounds.diagonal() {
-            bounds.centre()
-        } else {
-            DVec3::ZERO
-        }
+        if is_far(bounds) { bounds.centre() } else { DVec3::ZERO }
     }
 
     fn turn(&self, vector: DVec3) -> DVec3 {
