@@ -26,6 +26,8 @@ pub enum ReadError {
     RefusedFormat { path: PathBuf, reason: &'static str },
     #[error("{path}{place}: {fault}")]
     Malformed { path: PathBuf, place: Place, fault: Fault },
+    #[error("{error} (this file's frame 0 is frame {first} of the input)")]
+    InLaterFile { error: Box<ReadError>, first: usize },
     #[error(
         "{path} has {found} vertices, but {other} has {expected}{}; every pose must be the same \
          mesh with its vertices in the same order, so export it again or leave it out",
@@ -96,9 +98,10 @@ fn likewise(paths: &[PathBuf]) -> String {
 }
 
 /// Every file among these names of frames, each with its first few frame numbers if it has many.
-fn by_file(frames: &[String]) -> String {
+pub(crate) fn by_file(frames: &[String]) -> String {
     fn file(name: &str) -> &str {
-        name.strip_suffix(']').and_then(|name| name.rsplit_once('[')).map_or(name, |parts| parts.0)
+        let indexed = name.rsplit_once('[').filter(|_| name.ends_with([']', ')']));
+        indexed.map_or(name, |parts| parts.0)
     }
     let files: Vec<String> = frames.chunk_by(|a, b| file(a) == file(b)).map(list).collect();
     first_of(&files, MOST_NAMED)

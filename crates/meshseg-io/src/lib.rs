@@ -33,6 +33,8 @@ pub use formats::{
     read_npz_floats, read_npz_labels, read_text, write_coloured_ply, write_glb, write_labels,
     write_npy, write_obj, write_pose_set,
 };
-pub use input::{Clip, Evidence, FrameRange, FrameRangeError, Input, Loaded, check_suspects, load};
+pub use input::{
+    Clip, Evidence, FrameRange, FrameRangeError, Input, Loaded, check_suspects, frame_label, load,
+};
 pub use memory::{NotEnoughMemory, check_memory};
 pub use staged::{Staged, WriteError};

@@ -99,8 +99,7 @@ impl Poses {
             Vertices::Single(array) => frames_of(array, Frame::F32)?,
             Vertices::Double(array) => frames_of(array, Frame::F64)?,
         };
-        let (polygons, kept) =
-            (polygons_of(&faces)?, choice.frames()?.map(|range| range.select(frames.len())));
+        let (polygons, range) = (polygons_of(&faces)?, choice.frames()?);
         work::run(py, choice.threads, |_| -> Result<_, Error> {
             let mut poses = PoseSet::new(polygons, frames)?;
             if let Some(subject) = subject {
@@ -109,11 +108,7 @@ impl Poses {
             if let Some(frame) = choice.reference_frame {
                 poses = poses.with_reference(frame)?;
             }
-            if let Some(mut kept) = kept {
-                kept.sort_unstable();
-                poses = poses.retain_poses(|frame| kept.binary_search(&frame).is_ok());
-            }
-            let loaded = Loaded::from(poses);
+            let loaded = Loaded::from_range(poses, range.as_ref());
             if !choice.trust_input {
                 check_suspects(&loaded)?;
             }

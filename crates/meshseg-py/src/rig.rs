@@ -41,8 +41,8 @@ impl Rig {
     }
 
     /// The frames' numbers and the bones' transforms.
-    fn motion<'py>(&self, py: Python<'py>) -> (Vec<usize>, Flat<'py, f64>) {
-        (self.0.rig.frames.clone(), self.0.transform_rows().into_pyarray(py))
+    fn motion<'py>(&self, py: Python<'py>, poses: &Poses) -> (Vec<i32>, Flat<'py, f64>) {
+        (self.0.frame_numbers(&poses.0), self.0.transform_rows().into_pyarray(py))
     }
 
     fn summary(&self, poses: &Poses) -> PyResult<String> {

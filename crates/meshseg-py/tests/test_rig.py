@@ -36,3 +36,20 @@ def test_a_distant_model_keeps_its_precision_in_the_file(dog, tmp_path):
     positions = document["meshes"][0]["primitives"][0]["attributes"]["POSITION"]
     lowest = np.add(document["accessors"][positions]["min"], document["nodes"][-1]["translation"])
     assert np.allclose(lowest - 3e6, dog.vertices[0].min(0), atol=1e-6)
+
+
+def test_frames_keep_the_numbers_that_were_asked_for(dog):
+    rig = meshseg.rig(*dog, bones=4, frames="3::2")
+    assert rig.frames.tolist() == rig.poses.frame_numbers == [0, 3, 5, 7]
+    worst = rig.summary["worst_frame"]
+    assert worst["frame"] in (3, 5, 7) and worst["name"] == f"frame {worst['frame']}"
+    found = meshseg.evaluate(*dog, np.zeros(len(dog.faces), int), frames="6:")
+    assert [pose["frame"] for pose in found.per_pose] == [6, 7, 8]
+
+
+def test_a_distant_model_reads_back_with_its_shape(dog, tmp_path):
+    far = dog.vertices.astype(float) + 4510023.92
+    meshseg.rig(far, dog.faces, bones=4).save(tmp_path / "far.glb")
+    played = meshseg.load(tmp_path / "far.glb", frames=":1")
+    assert played.frame_numbers == [None, 0]
+    assert np.abs(played.vertices[0] - far[0]).max() < 1e-6

@@ -9,8 +9,8 @@ use crate::{Error, SurfaceOptions};
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct PoseError {
-    /// The pose's frame number.
-    pub frame: usize,
+    /// The pose's number in the input, as in [`Loaded::frame_numbers`].
+    pub frame: Option<usize>,
     /// Where the frame came from.
     pub name: String,
     /// The error over all faces.
@@ -86,8 +86,11 @@ pub fn evaluate_per(
         })
         .collect();
     per_part.sort_by_key(|part| part.part);
-    let named =
-        |(frame, error)| PoseError { frame, name: String::clone(&input.frame_names[frame]), error };
+    let named = |(frame, error): (usize, _)| PoseError {
+        frame: input.frame_numbers[frame],
+        name: input.frame_names[frame].clone(),
+        error,
+    };
     Ok(Evaluation {
         error: prediction.overall,
         parts: labeling.part_count(),

@@ -29,7 +29,9 @@ pub struct Inspection {
     pub warnings: Vec<String>,
     /// Where each frame came from.
     pub frame_names: Vec<String>,
-    /// Each subject's reference frame.
+    /// Each frame's number in the input, as in [`Loaded::frame_numbers`].
+    pub frame_numbers: Vec<Option<usize>>,
+    /// Each subject's reference, as an index into those two lists.
     pub references: Vec<usize>,
 }
 
@@ -66,6 +68,7 @@ pub fn inspect(input: &Loaded) -> Inspection {
         clips: input.clips.iter().filter_map(|clip| clip.name.clone()).collect(),
         warnings,
         frame_names: input.frame_names.clone(),
+        frame_numbers: input.frame_numbers.clone(),
         references: poses.subjects().iter().map(|subject| subject.reference).collect(),
     }
 }

@@ -2,18 +2,11 @@
 
 use std::path::Path;
 
-use meshseg_io::{Clip, Loaded, read_text};
+use meshseg_io::{Loaded, read_text};
 use meshseg_report::{Page, Scene};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{Segmentation, Summary};
-
-/// The input's clips, as the viewer's player takes them.
-pub(crate) fn clips(input: &Loaded) -> Value {
-    let describe =
-        |clip: &Clip| json!({ "name": clip.name, "frames": clip.frames, "times": clip.times });
-    input.clips.iter().map(describe).collect()
-}
 
 /// Whether a file is a page that we wrote, and so may remove.
 pub(crate) fn is_our_page(file: &Path) -> bool {
@@ -49,7 +42,7 @@ impl Segmentation {
             .with_motions(self.labeling.part_count(), |frame, part| {
                 self.motions.posterior(frame, part).mean()
             })
-            .html("segment", &json!({ "summary": summary, "clips": clips(input) }))
+            .html("segment", &json!({ "summary": summary, "clips": input.clips }))
     }
 
     fn picture_of(&self, scene: &Scene) -> Vec<u8> {

@@ -137,6 +137,7 @@ pub struct Summary {
     pub chains: Vec<ChainSummary>,
     pub subject_names: Vec<String>,
     pub frame_names: Vec<String>,
+    pub frame_numbers: Vec<Option<usize>>,
 }
 
 impl Segmentation {
@@ -183,6 +184,7 @@ impl Segmentation {
             agreement,
             subject_names: input.subject_names.clone(),
             frame_names: input.frame_names.clone(),
+            frame_numbers: input.frame_numbers.clone(),
         }
     }
 }

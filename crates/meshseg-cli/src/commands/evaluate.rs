@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use meshseg::Evaluation;
 use meshseg::ddcrp::PredictionError;
+use meshseg::io::frame_label;
 
 use crate::input::InputArgs;
 use crate::labels::LabelsPerArg;
@@ -56,7 +57,7 @@ fn table(noun: &str, mut rows: Vec<(PredictionError, String)>) -> String {
 }
 
 fn describe(found: &Evaluation) -> String {
-    let poses = found.per_pose.iter().map(|pose| (pose.error, pose.name.clone()));
+    let poses = found.per_pose.iter().map(|pose| (pose.error, frame_label(&pose.name, pose.frame)));
     let parts = found
         .per_part
         .iter()

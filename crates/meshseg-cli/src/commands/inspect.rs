@@ -1,6 +1,7 @@
 use clap::Args;
 use indicatif::HumanCount;
 use meshseg::Inspection;
+use meshseg::io::frame_label;
 
 use crate::input::InputArgs;
 use crate::show::{Output, abridged, counted, fields};
@@ -27,10 +28,11 @@ impl Inspect {
 
 fn describe(found: &Inspection) -> String {
     let corner = |[x, y, z]: [f64; 3]| format!("({}, {}, {})", x as f32, y as f32, z as f32);
-    let references: Vec<&String> =
-        found.references.iter().map(|&frame| &found.frame_names[frame]).collect();
+    let label = |frame: usize| frame_label(&found.frame_names[frame], found.frame_numbers[frame]);
+    let frames = Vec::from_iter((0..found.frames).map(label));
+    let references = Vec::from_iter(found.references.iter().copied().map(label));
     let mut rows = vec![
-        ("frames", abridged(&found.frame_names, 6)),
+        ("frames", abridged(&frames, 6)),
         ("reference", abridged(&references, 6)),
         ("vertices", HumanCount(found.vertices as u64).to_string()),
         (

@@ -109,6 +109,7 @@ impl Rig {
 fn describe(SavedRig { files, summary, .. }: &SavedRig) -> String {
     let (worst, files) =
         (&summary.worst_frame, Vec::from_iter(files.iter().map(|file| file.to_string_lossy())));
+    let number = worst.frame.map(|number| format!(" (frame {number})")).unwrap_or_default();
     let rows = [
         (
             "error",
@@ -117,10 +118,7 @@ fn describe(SavedRig { files, summary, .. }: &SavedRig) -> String {
                 summary.rms_error, summary.max_error
             ),
         ),
-        (
-            "worst frame",
-            format!("{} (frame {}), at {:.3}%", worst.name, worst.frame, worst.rms_error),
-        ),
+        ("worst frame", format!("{}{number}, at {:.3}%", worst.name, worst.rms_error)),
         ("animations", abridged(&summary.clips, 16)),
         ("time", timing(&summary.seconds)),
         ("written to", files.join(", ")),

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod evaluate;
+mod frame_numbers;
 mod labels;
 mod rig;
 mod segment;

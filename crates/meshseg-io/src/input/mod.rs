@@ -4,6 +4,7 @@ mod agreement;
 mod clips;
 mod frame_range;
 mod listing;
+mod names;
 mod natural;
 mod options;
 mod plan;
@@ -18,12 +19,13 @@ use rayon::prelude::*;
 
 pub use clips::Clip;
 pub use frame_range::{FrameRange, FrameRangeError};
+pub use names::frame_label;
 pub use suspects::{Evidence, check_suspects};
 
 use crate::error::ReadError;
-use crate::formats::{Outline, Selection, Shading};
+use crate::formats::{Selection, Shading};
 use listing::Source;
-use plan::{Plan, Slot};
+use plan::Plan;
 
 /// What to read.
 ///
@@ -33,7 +35,7 @@ use plan::{Plan, Slot};
 pub struct Input {
     /// One list for each subject: files in order, folders, patterns, or a file with all frames.
     pub subjects: Vec<Vec<PathBuf>>,
-    /// A file to put in front as frame 0. If it is also among the input, it is moved there.
+    /// A file to put in front as the reference. If it is also among the input, it is moved there.
     pub reference: Option<PathBuf>,
     /// The frame to make its subject's reference. The order of the frames stays.
     pub reference_frame: Option<usize>,
@@ -52,8 +54,11 @@ pub struct Loaded {
     pub poses: PoseSet,
     /// Every input file, including those whose frames were not selected.
     pub files: Vec<PathBuf>,
-    /// Where each frame came from, such as `3.obj` or `a.npz[4]`.
+    /// Where each frame came from, such as `3.obj`, `a.npz[4]` or `a.glb (unanimated)`.
     pub frame_names: Vec<String>,
+    /// Each frame's number in the input, as [`Input::frames`] and [`Input::reference_frame`] count.
+    /// A pose that was put in front has none, unless it was moved there from among the input.
+    pub frame_numbers: Vec<Option<usize>>,
     /// Where each subject came from.
     pub subject_names: Vec<String>,
     /// The names of the objects taken, in formats that have them.
@@ -96,9 +101,10 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
     let subject_names = (poses.subjects().iter())
         .map(|subject| plan.subject_names[subjects[subject.reference]].clone())
         .collect();
-    let loaded = Loaded {
+    let mut loaded = Loaded {
         poses,
-        frame_names: frame_names(&sources, &outlines, &plan.slots),
+        frame_names: names::of_slots(&sources, &outlines, &plan.slots),
+        frame_numbers: plan.slots.iter().map(|slot| slot.number).collect(),
         clips: clips::of_slots(&plan.slots, &outlines, input.selection.fps),
         objects,
         shading,
@@ -110,6 +116,7 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
     if !input.trust_input {
         check_suspects(&loaded)?;
     }
+    loaded.warnings.extend(suspects::mirror_warning(&loaded));
     Ok(loaded)
 }
 
@@ -120,23 +127,6 @@ fn in_order<T: Send>(
     results.collect::<Vec<_>>().into_iter().collect()
 }
 
-/// File names where they tell the files apart, and otherwise whole paths.
-fn frame_names(sources: &[Source], outlines: &[Outline], slots: &[Slot]) -> Vec<String> {
-    let paths: HashSet<_> = sources.iter().map(|source| &source.path).collect();
-    let names: HashSet<_> = paths.iter().map(|path| path.file_name()).collect();
-    let name = |slot: &Slot| {
-        let path = &sources[slot.source].path;
-        let name = path.file_name().filter(|_| names.len() == paths.len());
-        let name = name.unwrap_or(path.as_os_str()).display();
-        if outlines[slot.source].frames > 1 {
-            format!("{name}[{}]", slot.frame)
-        } else {
-            name.to_string()
-        }
-    };
-    slots.iter().map(name).collect()
-}
-
 impl Input {
     /// One subject's files in order, folders, patterns, or a file with all frames.
     pub fn from_paths(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
@@ -144,20 +134,34 @@ impl Input {
     }
 }
 
+impl Loaded {
+    /// Poses that come from no file, cut down to the references and the frames in `range`. The
+    /// frames keep their order, and are named by the numbers that they had.
+    pub fn from_range(poses: PoseSet, range: Option<&FrameRange>) -> Self {
+        let subjects = poses.subject_of_frames();
+        let all = || (0..subjects.len()).collect();
+        let mut kept = range.map_or_else(all, |range| range.select(subjects.len()));
+        kept.extend(poses.subjects().iter().map(|subject| subject.reference));
+        kept.sort_unstable();
+        kept.dedup();
+        Self {
+            files: Vec::new(),
+            frame_names: kept.iter().map(|number| format!("frame {number}")).collect(),
+            frame_numbers: kept.iter().copied().map(Some).collect(),
+            subject_names: (0..poses.subjects().len()).map(|i| format!("subject {i}")).collect(),
+            objects: Vec::new(),
+            shading: Shading::default(),
+            clips: clips::of_subjects(&subjects, &kept),
+            warnings: Vec::new(),
+            evidence: Evidence::default(),
+            poses: poses.retain_poses(|frame| kept.binary_search(&frame).is_ok()),
+        }
+    }
+}
+
 impl From<PoseSet> for Loaded {
     /// Poses that come from no file, with their frames and subjects named by number.
     fn from(poses: PoseSet) -> Self {
-        let names = |noun: &str, count: usize| (0..count).map(|i| format!("{noun} {i}")).collect();
-        Self {
-            files: Vec::new(),
-            frame_names: names("frame", poses.frames().len()),
-            subject_names: names("subject", poses.subjects().len()),
-            objects: Vec::new(),
-            shading: Shading::default(),
-            clips: clips::of_subjects(&poses),
-            warnings: Vec::new(),
-            evidence: Evidence::default(),
-            poses,
-        }
+        Self::from_range(poses, None)
     }
 }

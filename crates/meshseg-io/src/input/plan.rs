@@ -16,6 +16,8 @@ pub(super) struct Slot {
     pub source: usize,
     /// The frame's number within its file.
     pub frame: usize,
+    /// Its number in the input, as in [`Loaded::frame_numbers`](super::Loaded::frame_numbers).
+    pub number: Option<usize>,
     pub subject: usize,
     pub is_reference: bool,
     /// None for a pose that was put in front.
@@ -45,6 +47,7 @@ impl Plan {
         let mut plan = Self::of_all_frames(input, sources, outlines);
         let mut rests = plan.take_rest_poses();
         let frames = plan.slots.len();
+        plan.slots.iter_mut().zip(0..).for_each(|(slot, number)| slot.number = Some(number));
 
         let mut kept = vec![input.frames.is_none(); frames];
         if let Some(range) = &input.frames {
@@ -65,7 +68,14 @@ impl Plan {
             }
             references.clear();
             let frame = outlines[0].references.first().copied().unwrap_or(0);
-            front = Some(Slot { source: 0, frame, subject: 0, is_reference: true, moment: None });
+            front = Some(Slot {
+                source: 0,
+                frame,
+                number: None,
+                subject: 0,
+                is_reference: true,
+                moment: None,
+            });
         }
         references
             .retain(|&frame| rests.iter().all(|rest| rest.subject != plan.slots[frame].subject));
@@ -79,6 +89,7 @@ impl Plan {
         };
         let moved: Vec<bool> = plan.slots.par_iter().map(repeats_front).collect();
         rests.retain(|rest| !repeats_front(rest));
+        front.iter_mut().for_each(|front| front.number = moved.iter().position(|&moved| moved));
 
         if let Some(frame) = input.reference_frame {
             let chosen = plan.slots.get(frame).ok_or(ReadError::NoSuchFrame { frame, frames })?;
@@ -149,7 +160,14 @@ impl Plan {
                     Timing::Clips { rest_in_front: true, .. } if frame == 0 => None,
                     Timing::Clips { .. } => keys.next(),
                 };
-                plan.slots.push(Slot { source, frame, subject, is_reference: false, moment });
+                plan.slots.push(Slot {
+                    source,
+                    frame,
+                    number: None,
+                    subject,
+                    is_reference: false,
+                    moment,
+                });
             }
         }
         plan

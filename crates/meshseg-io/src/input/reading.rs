@@ -11,7 +11,7 @@ use super::listing::Source;
 use super::plan::Slot;
 use super::suspects::{Evidence, show_another_order};
 use crate::error::{Fault, Place, ReadError, list};
-use crate::formats::{Contents, Faces, Format, Request, Shading};
+use crate::formats::{Contents, Faces, Format, Request, SceneFormat, Shading};
 use crate::memory::check_memory;
 
 /// The mesh that the files hold together.
@@ -52,7 +52,8 @@ pub(super) fn read(
     order.iter().for_each(|&slot| wanted[slots[slot].source].push(slots[slot].frame));
     let reference = slots.iter().find(|slot| slot.is_reference).unwrap_or(&slots[0]);
 
-    let (mut files, home) = read_files(sources, &wanted, reference.source)?;
+    let (mut files, home) = read_files(sources, &wanted, reference.source)
+        .map_err(|error| with_first_number(error, sources, slots))?;
     if let Some(subset) = home.as_ref().and_then(|(_, contents)| contents.subset.as_ref()) {
         // Poses without faces cover the whole scene, and cannot pick the objects themselves.
         for File { summary, frames, .. } in &mut files {
@@ -89,6 +90,18 @@ pub(super) fn read(
     let mut frames: Vec<(usize, Frame)> = order.into_iter().zip(frames).collect();
     frames.sort_by_key(|&(slot, _)| slot);
     Ok(Mesh { frames: frames.into_iter().map(|(_, frame)| frame).collect(), ..mesh })
+}
+
+/// A reader counts frames within its file, which need not be the first of the input.
+fn with_first_number(error: ReadError, sources: &[Source], slots: &[Slot]) -> ReadError {
+    let ReadError::Malformed { path, place, .. } = &error else { return error };
+    let counts_frames = matches!(place, Place::VertexOfFrame { .. })
+        || Format::of(path) == Some(Format::Scene(SceneFormat::Alembic));
+    let mut own = slots.iter().filter(|slot| sources[slot.source].path == *path);
+    match own.find_map(|slot| slot.number?.checked_sub(slot.frame)) {
+        Some(first @ 1..) if counts_frames => ReadError::InLaterFile { error: error.into(), first },
+        _ => error,
+    }
 }
 
 /// Only the earliest polygons are kept; a summary stands in for those of every other file.

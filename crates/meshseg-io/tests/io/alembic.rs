@@ -93,6 +93,20 @@ fn samples_outside_the_changed_range_repeat() {
 }
 
 #[test]
+fn a_shot_that_begins_at_frame_1001_plays_from_zero() {
+    let objects = [triangle("mesh", vec![sliding(&[1., 2., 3.]).sampling(1)])];
+    let loaded = pick(&archive(&[(0.25, &[250.25])], &objects), &[]).unwrap();
+    assert_eq!(loaded.clips[0].key_times(), [0., 0.25, 0.5]);
+}
+
+#[test]
+fn a_mesh_that_travels_far_keeps_its_shape() {
+    let journey = channels(&[&[0., 0., 0.], &[1e9, 0., 0.]]);
+    let loaded = read(&[moved(&[TRANSLATE], vec![journey])]).unwrap();
+    assert_track(&loaded, 0, &[[1., 0., 0.], [1e9 + 1., 0., 0.]]);
+}
+
+#[test]
 fn different_samplings_merge_and_are_interpolated() {
     let turning = channels(&[&[170.], &[-170.]]).sampling(3);
     let objects = [

@@ -115,6 +115,9 @@ fn references_and_ranges() {
             ..folder.input(&["poses"])
         };
         let loaded = load(&input).unwrap();
+        // A pose's height is its number, and only `rest.obj` is not among them.
+        let numbers = expected.iter().map(|&height| (height < 9.0).then_some(height as usize));
+        assert_eq!(loaded.frame_numbers, Vec::from_iter(numbers), "{input:?}");
         assert_eq!(
             (heights(&loaded.poses), references(&loaded)),
             (expected.to_vec(), vec![place]),
@@ -149,6 +152,7 @@ fn each_subject_keeps_its_own_reference() {
     let input = Input { subjects, frames: "::4".parse().ok(), ..Input::default() };
     let loaded = load(&input).unwrap();
     assert_eq!(loaded.frame_names, ["0.obj", "4.obj", "pair.npz[0]", "pair.npz[1]", "pair.npz[3]"]);
+    assert_eq!(loaded.frame_numbers, [0, 4, 5, 6, 8].map(Some));
     assert_eq!(loaded.poses.subject_of_frames(), [0, 0, 1, 2, 2]);
     assert_eq!(references(&loaded), [0, 2, 3]);
     assert!(loaded.subject_names[2].ends_with("pair.npz (subject 1)"));

@@ -130,6 +130,114 @@ fn strong_deformation_passes() {
     );
 }
 
+/// The sides of cubes in a block, `side` of them each way. `corner` numbers a point of the lattice
+/// for one cube.
+fn cube_sides(side: u32, corner: impl Fn(u32, [u32; 3]) -> u32) -> Vec<[u32; 3]> {
+    let quads =
+        [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+    let mut triangles = Vec::new();
+    for cube in 0..side.pow(3) {
+        for quad in quads {
+            let [a, b, c, d] = quad.map(|bits| corner(cube, cell(bits, 2)));
+            triangles.extend([[a, b, c], [a, c, d]]);
+        }
+    }
+    triangles
+}
+
+fn cell(number: u32, side: u32) -> [u32; 3] {
+    [number % side, number / side % side, number / side / side]
+}
+
+/// The numbers below `count`, in an order with no pattern.
+fn mixed(count: u32) -> Vec<u32> {
+    let mut order = Vec::from_iter(0..count);
+    order.sort_by_key(|&number| u64::from(number).pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    order
+}
+
+/// Loose cubes, in one frame for each of the `spacings` between them.
+fn debris(side: u32, spacings: [f64; 2]) -> (Vec<[u32; 3]>, Vec<Points>) {
+    let frame = |spacing: f64| {
+        let point = |vertex: u32| {
+            let (place, corner) = (cell(vertex / 8, side), cell(vertex % 8, 2));
+            [0, 1, 2].map(|axis| spacing * f64::from(place[axis]) + f64::from(corner[axis]))
+        };
+        (0..8 * side.pow(3)).map(point).collect()
+    };
+    (cube_sides(side, |cube, [x, y, z]| 8 * cube + x + 2 * y + 4 * z), spacings.map(frame).into())
+}
+
+/// Cubes that share their corners, with all their inner walls.
+fn lattice(side: u32) -> (Vec<[u32; 3]>, Vec<Points>) {
+    let corner = |cube, corner: [u32; 3]| {
+        let [x, y, z] = [0, 1, 2].map(|axis| cell(cube, side)[axis] + corner[axis]);
+        x + (side + 1) * (y + (side + 1) * z)
+    };
+    let points = (0..(side + 1).pow(3)).map(|vertex| cell(vertex, side + 1).map(f64::from));
+    (cube_sides(side, corner), vec![points.collect(); 2])
+}
+
+#[test]
+fn faces_that_fill_a_volume_pass_unless_they_are_numbered_for_another_order() {
+    for (name, (faces, frames)) in [
+        ("packed", debris(8, [1.1, 2.0])),
+        ("many", debris(20, [1.1, 2.0])),
+        ("from one spot", debris(8, [0.0, 2.0])),
+        ("lattice", lattice(12)),
+    ] {
+        let check = |faces| check_suspects(&Loaded::from(poses(faces, frames.clone())));
+        assert!(check(&faces).is_ok(), "{name}");
+        let order = mixed(frames[0].len() as u32);
+        let wrong = Vec::from_iter(faces.iter().map(|face| face.map(|at| order[at as usize])));
+        assert_fails(check(&wrong), &["--trust-input"]);
+    }
+}
+
+#[test]
+fn faces_that_criss_cross_each_of_several_objects_are_refused() {
+    let (mut faces, mut points) = (Vec::new(), Points::new());
+    let order = mixed(VERTICES);
+    for object in 0..4 {
+        let own = triangles(false)
+            .into_iter()
+            .map(|face| face.map(|at| object * VERTICES + order[at as usize]));
+        faces.extend(own);
+        let shift = |[x, y, z]: [f64; 3]| [x + f64::from(object % 2), y + f64::from(object / 2), z];
+        points.extend(sheet(1.0).into_iter().map(shift));
+    }
+    let loaded = Loaded::from(poses(&faces, vec![points; 2]));
+    assert_fails(check_suspects(&loaded), &["criss-cross", "frame 0"]);
+}
+
+#[test]
+fn a_mirrored_cache_gets_a_warning_and_real_motion_none() {
+    let folder = four_files();
+    let warnings = |frames: Vec<Points>| {
+        folder.put("a.pc2", pc2(&frames, 1.0));
+        let input = Input { reference: Some(folder.path("3.obj")), ..folder.input(&["a.pc2"]) };
+        load(&input).unwrap().warnings
+    };
+    let bent = |signs: [f64; 3]| {
+        let flip = |point: [f64; 3]| [0, 1, 2].map(|axis| signs[axis] * point[axis]);
+        [5.0, 6.0].map(|angle| sheet(angle).into_iter().map(flip).collect()).into()
+    };
+    for signs in [[1., 1., -1.], [-1., 1., 1.], [-1., -1., -1.]] {
+        let warning = warnings(bent(signs)).concat();
+        let phrases = ["a.pc2[0], a.pc2[1]: mirrored", "3.obj", "same axes"];
+        assert!(phrases.iter().all(|phrase| warning.contains(phrase)), "{warning}");
+    }
+    assert_eq!(warnings(bent([-1., 1., -1.])), [""; 0], "half a turn");
+    assert_eq!(warnings([2., 0.01, -2., -4.].map(sheet).into()), [""; 0], "bending the other way");
+}
+
+#[test]
+fn a_frame_of_a_later_file_is_blamed_by_its_number_in_the_input() {
+    let folder = four_files();
+    folder.put("a.pc2", pc2(&[sheet(1.0), renumbered(&sheet(2.0), shuffle)], 1.0));
+    assert_fails(folder.load(&["0.obj", "1.obj", "a.pc2"]), &["of a.pc2[1] (frame 3) seem"]);
+}
+
 #[test]
 fn other_units_are_told_from_animated_scale() {
     let check = |factors: &[f64]| check(factors.iter().copied().map(scaled).collect());

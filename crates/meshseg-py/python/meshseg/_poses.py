@@ -39,6 +39,11 @@ class Poses:
         """Each frame's subject number."""
         return np.array(self._native.subject(), np.int64)
 
+    @property
+    def frame_numbers(self) -> list[int | None]:
+        """Each frame's number as `frames` and `reference_frame` count; None if put in front."""
+        return list(self.info["frame_numbers"])
+
     @cached_property
     def info(self) -> dict[str, Any]:
         """What `meshseg inspect --json` prints: counts, names, references and warnings."""
@@ -81,7 +86,7 @@ def load(
     Args:
         path: A file with all frames, a folder, a pattern, or a list of mesh files in order.
         subjects: One such path or list for each subject, if there are several.
-        reference: A mesh to put in front as frame 0. It also gives a vertex cache its faces.
+        reference: A mesh to put in front as the reference. It also gives a cache its faces.
         reference_frame: The frame to make the reference, in place of the first.
         frames: The frames to keep, besides the reference.
         object: Patterns for the objects to take from a scene.

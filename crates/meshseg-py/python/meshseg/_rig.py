@@ -21,7 +21,7 @@ class Rig:
     transforms: NDArray[np.float64]
     """(frames, bones, 3, 4): each bone's rigid motion from (x, y, z, 1) in the reference."""
     frames: NDArray[np.int32]
-    """The numbers of those frames in the input."""
+    """The numbers of those frames in the input, or -1 for a pose that was put in front."""
     rms_error: float
     """The error over all vertices and poses, as a percentage of the reference's diagonal."""
     summary: dict[str, Any]
@@ -33,7 +33,7 @@ class Rig:
         self._native, self.poses = native, poses
         self.summary = json.loads(native.summary(poses._native))
         self.rms_error = self.summary["rms_error"]
-        (parents, pivots), (frames, transforms) = native.skeleton(), native.motion()
+        (parents, pivots), (frames, transforms) = native.skeleton(), native.motion(poses._native)
         self.parents, self.frames = np.array(parents, np.int32), np.array(frames, np.int32)
         self.pivots = pivots.reshape(-1, 3)
         self.transforms = transforms.reshape(len(frames), len(parents), 3, 4)

@@ -57,6 +57,23 @@ test("the curve marks the worst frame, follows the player and steers it", () =>
     assert.equal(await page.getByRole("slider").inputValue(), String(frame));
   }));
 
+test("frames have the numbers that the command takes, and one put in front has none", () => {
+  const input = [DOG, "--reference", dogWithClips(["walk"]), "--frames", "3::2", "--bones", "6"];
+  const { page: thinned, summary } = rig("thinned", ...input);
+  return visit(thinned, async (page) => {
+    assert.equal(await text(page, ".caption span"), "clips.gltf (unanimated)");
+    assert.equal(await page.locator(".cursor").count(), 0);
+    await page.getByRole("slider").fill("2");
+    assert.match(await text(page, ".caption"), /^Frame 5\s*pose5\.obj$/);
+    const worst = new RegExp(`^Frame ${summary.worst_frame.frame}\\s*${summary.worst_frame.name}$`);
+    await press(page, "Show the worst frame");
+    assert.match(await text(page, ".caption"), worst);
+    await page.getByRole("slider").fill("0");
+    await page.locator(".marked").click();
+    assert.match(await text(page, ".caption"), worst);
+  });
+});
+
 test("only the picked subject is shown, also with one bone", () => {
   const subjects = ["--subject", pose(0), pose(1), "--subject", pose(4), pose(5), pose(6)];
   return visit(

@@ -133,6 +133,12 @@ test("subjects are chosen by name, and names from files stay text", () => {
   );
 });
 
+test("a frame keeps its number when others are left out", () =>
+  visit(segment("subset", DOG, "--frames", "4:"), async (page) => {
+    await page.getByRole("slider").fill("1");
+    assert.equal(await page.locator(".caption b").innerText(), "Frame 4");
+  }));
+
 test("clips, warnings, thinning and an interruption are shown, as text", () => {
   const edit = (json: string): string => {
     const data = JSON.parse(json);

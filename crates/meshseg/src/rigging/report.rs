@@ -25,20 +25,23 @@ impl Rigged {
 
         let mut vertices = vec![0usize; bones];
         rig.influences.iter().for_each(|vertex| vertices[vertex.leader()] += 1);
+        let worst = rig.frames[rig.worst_frame()];
         let details = json!({
             "summary": summary,
             "version": env!("CARGO_PKG_VERSION"),
             "colours": self.bone_colours(),
             "vertices": vertices,
             "frames": rig.frames,
+            "worst": worst,
             "names": {
                 "subjects": input.subject_names,
                 "frames": input.frame_names,
-                "clips": crate::report::clips(input),
+                "numbers": input.frame_numbers,
+                "clips": input.clips,
             },
         });
         let key = |frame: usize| rig.frames.partition_point(|&other| other < frame);
-        Page::of_subject(&scene, self.subject, rig.frames[rig.worst_frame()])
+        Page::of_subject(&scene, self.subject, worst)
             .with_vertex_values("bones", |vertex| rig.influences[vertex].bones)
             .with_vertex_values("weights", |vertex| rig.influences[vertex].weights)
             .with_points("pivots", self.subject, &rig.pivots)

@@ -14,9 +14,6 @@ use super::{RigOptions, Rigged};
 use crate::report::is_our_page;
 use crate::{Error, FORMAT_VERSION, SaveOptions, Seconds};
 
-/// The rate of a sequence that has no times: Blender's default, so that key i falls on frame i.
-const PLAIN_FPS: f64 = 24.0;
-
 /// The axis that points up in the input.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -77,8 +74,8 @@ fn paths(file: &Path) -> [PathBuf; 3] {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct WorstFrame {
-    /// Its number in the input.
-    pub frame: usize,
+    /// Its number in the input, as in [`Loaded::frame_numbers`].
+    pub frame: Option<usize>,
     /// Where it came from.
     pub name: String,
     /// Its error.
@@ -99,6 +96,7 @@ pub struct RigSummary {
     pub max_error: f64,
     pub worst_frame: WorstFrame,
     pub frame_errors: Vec<f64>,
+    pub frame_numbers: Vec<Option<usize>>,
     pub parents: Vec<i32>,
     pub clips: Vec<String>,
     pub seconds: Seconds,
@@ -117,21 +115,6 @@ pub struct SavedRig {
     pub summary: RigSummary,
 }
 
-/// A clip's times, if it has any that a player can follow.
-fn key_times(clip: &Clip, places: &[usize]) -> Vec<f64> {
-    let Some(times) = &clip.times else {
-        return Vec::from_iter((0..places.len()).map(|key| key as f64 / PLAIN_FPS));
-    };
-    let times: Vec<f64> = places.iter().map(|&place| times[place]).collect();
-    // Frames taken backwards keep their spacing.
-    let later = |last: &mut (f64, f64), &time: &f64| {
-        *last = (last.0 + (time - last.1).abs(), time);
-        Some(last.0)
-    };
-    let start = if times.is_sorted() { times[0].max(0.0) } else { 0.0 };
-    times.iter().scan((start, times[0]), later).collect()
-}
-
 pub(super) fn rows(map: &DAffine3) -> [[f64; 4]; 3] {
     let columns = map.to_cols_array_2d();
     [0, 1, 2].map(|row| columns.map(|column| column[row]))
@@ -144,14 +127,11 @@ impl Rigged {
             self.rig.frames.binary_search(frame).ok().map(|key| &self.rig.transforms[key][..])
         };
         let animation = |clip: &'a Clip| {
-            let keys = clip
-                .frames
-                .iter()
-                .enumerate()
-                .filter_map(|(place, frame)| Some((place, key(frame)?)));
-            let (places, keys): (Vec<usize>, Vec<_>) = keys.unzip();
+            let keys = clip.frames.iter().zip(clip.key_times());
+            let (times, keys): (Vec<f64>, Vec<_>) =
+                keys.filter_map(|(frame, time)| Some((time, key(frame)?))).unzip();
             let name = clip.name.as_deref().unwrap_or("sequence");
-            (!keys.is_empty()).then(|| Animation { name, times: key_times(clip, &places), keys })
+            (!keys.is_empty()).then_some(Animation { name, times, keys })
         };
         input.clips.iter().filter_map(animation).collect()
     }
@@ -177,6 +157,12 @@ impl Rigged {
         self.rig.transforms.iter().flatten().flat_map(rows).flatten().collect()
     }
 
+    /// Each frame's number in the input, or -1 for a pose that was put in front and has none.
+    pub fn frame_numbers(&self, input: &Loaded) -> Vec<i32> {
+        let number = |&frame: &usize| input.frame_numbers[frame].map_or(-1, |number| number as i32);
+        self.rig.frames.iter().map(number).collect()
+    }
+
     /// The rig in figures. `input` is what was rigged.
     pub fn summary(&self, input: &Loaded) -> RigSummary {
         let (rig, worst) = (&self.rig, self.rig.worst_frame());
@@ -189,8 +175,13 @@ impl Rigged {
             subject: self.subject,
             rms_error: rig.rms_error,
             max_error: rig.max_error,
-            worst_frame: WorstFrame { frame, name: input.frame_names[frame].clone(), rms_error },
+            worst_frame: WorstFrame {
+                frame: input.frame_numbers[frame],
+                name: input.frame_names[frame].clone(),
+                rms_error,
+            },
             frame_errors: rig.frame_errors.clone(),
+            frame_numbers: rig.frames.iter().map(|&frame| input.frame_numbers[frame]).collect(),
             parents: self.parents(),
             clips: self.animations(input).iter().map(|animation| animation.name.into()).collect(),
             seconds: Seconds { solve: self.seconds, ..Seconds::default() },
@@ -218,7 +209,7 @@ impl Rigged {
         let stage_rig = || -> Result<(), Error> {
             staged.write(&glb, |out| self.write_glb(out, input, export))?;
             let weights = self.dense_weights()?;
-            Ok(staged.write(&arrays, |out| self.write_arrays(out, &weights))?)
+            Ok(staged.write(&arrays, |out| self.write_arrays(out, input, &weights))?)
         };
         let report = || (!options.no_report).then(|| self.report_html(input, &summary));
         let (written, report) = rayon::join(stage_rig, report);
@@ -262,7 +253,12 @@ impl Rigged {
         write_glb(out, &mesh)
     }
 
-    fn write_arrays(&self, out: impl Write + Seek, weights: &[f32]) -> io::Result<()> {
+    fn write_arrays(
+        &self,
+        out: impl Write + Seek,
+        input: &Loaded,
+        weights: &[f32],
+    ) -> io::Result<()> {
         let (bones, frames) = (self.rig.parents.len(), self.rig.frames.len());
         let mut npz = NpzWriter::new(out);
         npz.add("weights", &[self.rig.influences.len(), bones], weights)?;
@@ -273,11 +269,7 @@ impl Rigged {
             &Vec::from_iter(self.rig.pivots.iter().flat_map(DVec3::to_array)),
         )?;
         npz.add("transforms", &[frames, bones, 3, 4], &self.transform_rows())?;
-        npz.add(
-            "frames",
-            &[frames],
-            &Vec::from_iter(self.rig.frames.iter().map(|&frame| frame as i32)),
-        )?;
+        npz.add("frames", &[frames], &self.frame_numbers(input))?;
         npz.finish()
     }
 }

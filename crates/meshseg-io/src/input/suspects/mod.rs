@@ -1,17 +1,17 @@
 //! Finds input that reads well but is most likely a mistake.
 
 mod faces;
+mod mirror;
 mod order;
 mod sample;
 mod stray;
+mod tangle;
 mod units;
 
 pub(super) use faces::show_another_order;
 
-use meshseg_mesh::PoseSet;
-
-use super::Loaded;
-use crate::error::ReadError;
+use super::{Loaded, frame_label};
+use crate::error::{ReadError, by_file};
 use sample::Sample;
 
 /// What the files showed, beyond their frames, that [`check_suspects`] needs.
@@ -31,9 +31,7 @@ pub struct Evidence {
 /// `trust_input` is set.
 pub fn check_suspects(loaded: &Loaded) -> Result<(), ReadError> {
     let Loaded { poses, evidence, .. } = loaded;
-    let name = |frame: usize| {
-        loaded.frame_names.get(frame).cloned().unwrap_or_else(|| format!("frame {frame}"))
-    };
+    let name = |frame: usize| label(loaded, frame);
     let names = |frames: Vec<usize>| frames.into_iter().map(name).collect();
     if poses.frames().len() == 1 || evidence.one_scene {
         return Ok(());
@@ -56,8 +54,7 @@ pub fn check_suspects(loaded: &Loaded) -> Result<(), ReadError> {
     if let Some((frame, vertex)) = strays {
         return Err(ReadError::StrayVertex { frame: name(frame), vertex });
     }
-    let home = evidence.home.filter(|&home| home < poses.frames().len());
-    let home = home.unwrap_or(poses.subjects()[0].reference);
+    let home = home(loaded);
     let mut frames = evidence.renumbered.clone();
     // If the polygons' own file is the odd one, no other frame can be expected to fit them.
     if !frames.contains(&home) {
@@ -66,7 +63,7 @@ pub fn check_suspects(loaded: &Loaded) -> Result<(), ReadError> {
     frames.sort_unstable();
     frames.dedup();
     if frames.is_empty() {
-        return if is_tangled(poses, home) {
+        return if tangle::is_tangled(poses, &sample, home) {
             Err(ReadError::Tangled { frame: name(home) })
         } else {
             Ok(())
@@ -77,16 +74,33 @@ pub fn check_suspects(loaded: &Loaded) -> Result<(), ReadError> {
     Err(ReadError::OtherOrder { frames: names(frames), usual: name(usual) })
 }
 
-/// Whether a typical face is so large that all of them would cover the model many times over.
-fn is_tangled(poses: &PoseSet, frame: usize) -> bool {
-    // A sphere covers its box's squared diagonal about once, and a stack of cards a few times.
-    const MOST_COVER: f64 = 12.0;
-    let (frame, polygons) = (&poses.frames()[frame], poses.polygons());
-    let sampled = polygons.iter().step_by(polygons.len().div_ceil(255));
-    let mut areas: Vec<f64> = sampled.map(|corners| frame.area_normal(corners).length()).collect();
-    areas.sort_by(f64::total_cmp);
-    let cover = areas[areas.len() / 2] * polygons.len() as f64
-        / frame.surface_bounds(polygons).diagonal().powi(2);
-    // Separate cards or fragments can overlap that much; a surface has fewer vertices than corners.
-    cover > MOST_COVER && 3 * frame.len() < polygons.corners().len()
+/// Mirrored frames only get a warning, since their parts are still found.
+pub(super) fn mirror_warning(loaded: &Loaded) -> Option<String> {
+    if loaded.evidence.one_scene {
+        return None;
+    }
+    let home = home(loaded);
+    let frames = mirror::mirrored(&loaded.poses, home);
+    let names = Vec::from_iter(frames.into_iter().map(|frame| label(loaded, frame)));
+    (!names.is_empty()).then(|| {
+        format!(
+            "{}: mirrored, it seems, against {}, and bones cannot follow that; export both with \
+             the same axes, or negate one axis of either (z for LightWave's left-handed MDD)",
+            by_file(&names),
+            label(loaded, home)
+        )
+    })
+}
+
+/// A frame that the polygons are known to belong to.
+fn home(Loaded { poses, evidence, .. }: &Loaded) -> usize {
+    let home = evidence.home.filter(|&home| home < poses.frames().len());
+    home.unwrap_or(poses.subjects()[0].reference)
+}
+
+fn label(loaded: &Loaded, frame: usize) -> String {
+    match loaded.frame_names.get(frame) {
+        Some(name) => frame_label(name, loaded.frame_numbers.get(frame).copied().flatten()),
+        None => format!("frame {frame}"),
+    }
 }

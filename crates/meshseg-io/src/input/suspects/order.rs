@@ -1,6 +1,6 @@
 //! Another vertex order, as edge lengths show it: many edges suddenly cross the figure.
 
-use super::sample::Sample;
+use super::sample::{Sample, outwards};
 
 /// Real poses stay near 1, even a collapsing horse. Another order gives 3 to 30.
 const MEAN_STRETCH: f64 = 2.0;
@@ -13,22 +13,13 @@ const SHORTEST_CROSSING: f64 = 0.1;
 /// The frames that do not fit the polygons, which came with the frame `home`.
 pub(super) fn misfits(sample: &Sample, home: usize) -> Vec<usize> {
     let frames = sample.measures.len();
-    let mut misfits = Vec::new();
-    for outwards in [Vec::from_iter(home + 1..frames), Vec::from_iter((0..home).rev())] {
-        // Whatever comes about gradually is motion.
-        let mut last_fit = home;
-        for frame in outwards {
-            if is_tangled(sample, frame, home) && is_tangled(sample, frame, last_fit) {
-                misfits.push(frame);
-            } else {
-                last_fit = frame;
-            }
-        }
-    }
+    // Whatever comes about gradually is motion.
+    let mut misfits = outwards(frames, home, |frame, last_fit| {
+        is_tangled(sample, frame, home) && is_tangled(sample, frame, last_fit)
+    });
     // The faces of an array may fit all of its frames but the first.
-    let own = sample.measures[home];
     let is_tangled_beside = |&other: &usize| is_tangled(sample, home, other);
-    if own.edge > own.radius / 2.0
+    if sample.measures[home].edges_span_model()
         && is_tangled_beside(&if home + 1 < frames { home + 1 } else { home - 1 })
         && 2 * (0..frames).filter(is_tangled_beside).count() >= frames
     {

@@ -19,6 +19,13 @@ pub(super) struct Measure {
     pub radius: f64,
 }
 
+impl Measure {
+    /// Whether a typical edge reaches across the model, as one between any two vertices would.
+    pub fn edges_span_model(self) -> bool {
+        self.edge > self.radius / 2.0
+    }
+}
+
 pub(super) fn length(frame: &Frame, (a, b): Edge) -> f64 {
     frame.point(a as usize).distance(frame.point(b as usize))
 }
@@ -31,16 +38,19 @@ fn trimmed_mean(values: impl Iterator<Item = f64>) -> f64 {
     values[..kept].iter().sum::<f64>() / kept as f64
 }
 
-/// Sides of faces from all over the list, at steps that no regular grid keeps time with.
-pub(super) fn some_edges(polygons: &Polygons) -> Vec<Edge> {
+/// Faces from all over the list, at steps that no regular grid keeps time with.
+pub(super) fn some_faces(polygons: &Polygons) -> impl Iterator<Item = usize> + Clone {
     const FACES: usize = 256;
     const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
     let count = polygons.len();
-    let face = |step: usize| match count {
+    (0..count.min(FACES)).map(move |step| match count {
         ..=FACES => step,
         _ => ((step as f64 * GOLDEN_RATIO).fract() * count as f64) as usize,
-    };
-    (0..count.min(FACES)).flat_map(|step| polygons.sides(face(step)).take(4)).collect()
+    })
+}
+
+pub(super) fn some_edges(polygons: &Polygons) -> Vec<Edge> {
+    some_faces(polygons).flat_map(|face| polygons.sides(face).take(4)).collect()
 }
 
 impl<'a> Sample<'a> {
@@ -62,4 +72,26 @@ impl<'a> Sample<'a> {
     pub fn lengths(&self, frame: usize) -> impl ExactSizeIterator<Item = f64> {
         self.edges.iter().map(move |&edge| length(&self.frames[frame], edge))
     }
+}
+
+/// The frames that are odd, ascending. They are met going outwards from `home`, and
+/// `is_odd(frame, last_fit)` is also told the nearest frame on the way that was not.
+pub(super) fn outwards(
+    frames: usize,
+    home: usize,
+    is_odd: impl Fn(usize, usize) -> bool,
+) -> Vec<usize> {
+    let mut odd = Vec::new();
+    for way in [Vec::from_iter(home + 1..frames), Vec::from_iter((0..home).rev())] {
+        let mut last_fit = home;
+        for frame in way {
+            if is_odd(frame, last_fit) {
+                odd.push(frame);
+            } else {
+                last_fit = frame;
+            }
+        }
+    }
+    odd.sort_unstable();
+    odd
 }

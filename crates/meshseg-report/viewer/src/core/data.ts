@@ -9,7 +9,7 @@ export interface Viewpoint {
 }
 
 interface FrameHeader {
-  /** Its number in the input. */
+  /** Its place among all frames that were read. The user sees `Names.numbers` instead. */
   number: number;
   subject: number;
   isReference: boolean;

@@ -10,12 +10,16 @@ export interface Clip {
   name: string | null;
   frames: number[];
   times: number[] | null;
+  /** How many frames of the animation each one lies after the first. */
+  steps: number[];
 }
 
-/** What the input calls things, by their numbers there. */
+/** What the input calls things. */
 export interface Names {
   subjects: string[];
   frames: string[];
+  /** What `--frames` and `--reference-frame` call each frame; null if it was put in front. */
+  numbers: (number | null)[];
   clips: Clip[];
 }
 
@@ -36,6 +40,7 @@ export class Player {
   private readonly caption = html("div", { class: "caption" });
   private readonly clipMenu = html("span", { class: "slot" });
   private readonly times = new Map<number, number>();
+  private readonly steps = new Map<number, number>();
   private run: Frame[] = [];
   private film = false;
   private timer: number | undefined;
@@ -46,8 +51,10 @@ export class Player {
     private readonly names: Names,
     private readonly listener: Listener,
   ) {
-    for (const clip of names.clips)
-      clip.times?.forEach((time, key) => this.times.set(clip.frames[key], time));
+    for (const clip of names.clips) {
+      if (clip.times) clip.times.forEach((time, key) => this.times.set(clip.frames[key], time));
+      else clip.steps.forEach((step, key) => this.steps.set(clip.frames[key], step));
+    }
     const subjects = [...new Set(frames.map((frame) => frame.subject))];
     const subjectNames = shortPaths(subjects.map((subject) => names.subjects[subject]));
     const subjectMenu = menu("Subject", subjectNames, (index) =>
@@ -116,11 +123,13 @@ export class Player {
   private show(place: number): void {
     const frame = this.run[place];
     const name = this.names.frames[frame.number];
+    const number = this.names.numbers[frame.number];
+    const title = number === null ? "Pose" : `Frame ${number}`;
     this.slider.valueAsNumber = place;
     this.slider.setAttribute("aria-valuetext", name);
     this.caption.title = name;
     this.caption.replaceChildren(
-      html("b", {}, frame.isReference ? "Reference" : `Frame ${frame.number}`),
+      html("b", {}, frame.isReference ? "Reference" : title),
       html("span", {}, name),
     );
     this.listener.onFrame(frame);
@@ -131,7 +140,10 @@ export class Player {
     const [from, to] = [this.run[place].number, this.run.at(place + 1)?.number ?? -1];
     const gap = (this.times.get(to) ?? NaN) - (this.times.get(from) ?? NaN);
     if (gap > 0) return gap;
-    return this.film || this.times.has(from) ? FILM_SECONDS * Math.max(to - from, 1) : POSE_SECONDS;
+    const steps = (this.steps.get(to) ?? NaN) - (this.steps.get(from) ?? NaN);
+    return this.film || this.times.has(from)
+      ? FILM_SECONDS * (steps > 0 ? steps : 1)
+      : POSE_SECONDS;
   }
 
   private setPlaying(playing: boolean): void {

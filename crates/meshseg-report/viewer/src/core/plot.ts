@@ -21,8 +21,8 @@ export interface PlotOptions {
 export interface Plot {
   element: HTMLElement;
   caption: HTMLElement;
-  /** Draws an upright line at `x`. */
-  moveCursor(x: number): void;
+  /** Draws an upright line at `x`, or removes it. */
+  moveCursor(x: number | null): void;
 }
 
 interface Chart {
@@ -120,16 +120,17 @@ export function plot(title: string, lines: Line[], options: PlotOptions = {}): P
   area.style.height = `${height}px`;
   const cursor = svg("line", { class: "cursor", y1: TOP, y2: height - BOTTOM });
   let drawn: Chart | undefined;
-  let cursorAt: number | undefined;
-  const moveCursor = (x: number): void => {
+  let cursorAt: number | null = null;
+  const moveCursor = (x: number | null): void => {
     cursorAt = x;
+    if (x === null) return cursor.remove();
     cursor.setAttribute("transform", `translate(${drawn?.x(x) ?? 0})`);
     drawn?.element.append(cursor);
   };
   new ResizeObserver(() => {
     drawn = chart(lines, area.clientWidth, height, options);
     area.replaceChildren(drawn.element);
-    if (cursorAt !== undefined) moveCursor(cursorAt);
+    moveCursor(cursorAt);
   }).observe(area);
 
   const point = ({ buttons, clientX }: PointerEvent): void => {

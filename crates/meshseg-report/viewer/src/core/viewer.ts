@@ -60,7 +60,7 @@ export class Viewer {
       this.follow,
       button("Reset the view", icon("reset"), () => stage.resetView()),
       button("Save the view as PNG", icon("save"), () =>
-        stage.savePng(`meshseg-frame-${this.frame.number}.png`),
+        stage.savePng(`meshseg-frame-${names.numbers[this.frame.number] ?? "in-front"}.png`),
       ),
     );
     const excuse =

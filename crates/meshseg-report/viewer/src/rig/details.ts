@@ -11,7 +11,7 @@ export interface RigSummary {
   subject: number;
   rms_error: number;
   max_error: number;
-  worst_frame: { frame: number; name: string; rms_error: number };
+  worst_frame: { frame: number | null; name: string; rms_error: number };
   frame_errors: number[];
   parents: number[];
   clips: string[];
@@ -27,8 +27,9 @@ export interface RigDetails {
   colours: Rgb[];
   /** For each bone, the number of vertices on which it is the strongest. */
   vertices: number[];
-  /** The input's number for each of `frame_errors`. */
+  /** The `Frame.number` for each of `frame_errors`, and that of the worst. */
   frames: number[];
+  worst: number;
   names: Names;
 }
 

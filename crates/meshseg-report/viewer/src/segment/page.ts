@@ -58,7 +58,12 @@ export function segmentPage(
   };
   const viewer = new Viewer(
     scene,
-    { subjects: summary.subject_names, frames: summary.frame_names, clips },
+    {
+      subjects: summary.subject_names,
+      frames: summary.frame_names,
+      numbers: summary.frame_numbers,
+      clips,
+    },
     [
       switcher<keyof typeof paints>("Colour by", paintNames, "part", (key) => {
         colouring = paints[key];

@@ -42,4 +42,5 @@ export interface Summary {
   chains: Chain[];
   subject_names: string[];
   frame_names: string[];
+  frame_numbers: (number | null)[];
 }
