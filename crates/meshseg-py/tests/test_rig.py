@@ -12,7 +12,7 @@ def test_the_arrays_and_the_file_replay_the_poses(dog, tmp_path):
     rest = np.c_[dog.vertices[0], np.ones(len(rig.weights))]
     replayed = np.einsum("vb,fbij,vj->fvi", rig.weights, rig.transforms, rest)
     size = np.linalg.norm(np.ptp(dog.vertices[0], axis=0))
-    error = 100 * np.sqrt(((replayed - dog.vertices) ** 2).sum(2).mean()) / size
+    error = 100 * np.sqrt((((replayed - dog.vertices)[1:]) ** 2).sum(2).mean()) / size
     assert error == pytest.approx(rig.rms_error, rel=1e-3) and error < 0.2
 
     rig.save(tmp_path / "dog.glb")
