@@ -5,6 +5,7 @@
 //! assert_eq!(status, 0);
 //! ```
 
+mod allocator;
 mod commands;
 mod input;
 mod interrupt;
@@ -19,12 +20,12 @@ use std::io::IsTerminal;
 use clap::{ArgAction, Parser};
 use tracing::Level;
 
+pub use allocator::Allocator;
 use commands::Command;
 use show::Output;
 
 const FAILED: u8 = 1;
 const BAD_USAGE: u8 = 2;
-const INTERRUPTED: u8 = 130;
 
 /// Find the parts of a mesh that move together, from the same mesh in several poses.
 #[derive(Parser)]
@@ -48,7 +49,9 @@ struct Cli {
 }
 
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
-/// It takes over the process's handling of Ctrl-C.
+///
+/// It takes over the process. After Ctrl-C or SIGTERM it ends by that signal and does not return.
+/// Install [`Allocator`] too, or a lack of memory aborts.
 pub fn run(arguments: Vec<OsString>) -> u8 {
     let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
@@ -62,12 +65,15 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     logs.with_ansi(std::io::stderr().is_terminal())
         .with_target(false)
         .without_time()
+        // Reporting that standard error is closed, on standard error, would panic.
+        .log_internal_errors(false)
         .try_init()
         .ok();
     interrupt::install();
+    allocator::prepare();
 
     let output = Output::new(cli.json, cli.verbose > 0, &arguments);
-    match meshseg::with_threads(cli.threads, || cli.command.run(&output))
+    let status = match meshseg::with_threads(cli.threads, || cli.command.run(&output))
         .map_err(Into::into)
         .flatten()
     {
@@ -80,5 +86,6 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
                 FAILED
             }
         }
-    }
+    };
+    interrupt::end_if_requested().unwrap_or(status)
 }

@@ -8,7 +8,7 @@ use crate::show::Output;
 
 const STEPS_PER_CHAIN: u64 = 200;
 
-/// Shows the chains' progress on a terminal, and passes Ctrl-C on to them.
+/// Shows the chains' progress on a terminal, and passes an interrupt on to them.
 pub struct Bar {
     bar: ProgressBar,
     steps: Vec<AtomicU64>,

@@ -36,5 +36,5 @@ pub use formats::{
 pub use input::{
     Clip, Evidence, FrameRange, FrameRangeError, Input, Loaded, check_suspects, frame_label, load,
 };
-pub use memory::{NotEnoughMemory, check_memory};
-pub use staged::{Staged, WriteError};
+pub use memory::{Headroom, NotEnoughMemory, check_address_space, check_memory};
+pub use staged::{Commit, Staged, WriteError, discard_staged_files};

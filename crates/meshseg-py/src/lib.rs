@@ -10,6 +10,9 @@ use pyo3::prelude::*;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+#[global_allocator]
+static ALLOCATOR: meshseg_cli::Allocator = meshseg_cli::Allocator;
+
 /// Runs the `meshseg` command and returns its exit status.
 #[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {

@@ -41,10 +41,10 @@ pub fn run<T: Send>(
     py.detach(|| {
         std::thread::scope(|scope| {
             let (running, finished) = mpsc::channel::<()>();
-            let worker = scope.spawn(move || {
+            let worker = std::thread::Builder::new().spawn_scoped(scope, move || {
                 let _running = running;
                 meshseg::with_threads(threads, || job(stop)).flatten()
-            });
+            })?;
             while finished.recv_timeout(SIGNAL_PERIOD) == Err(RecvTimeoutError::Timeout) {
                 Python::attach(|py| py.check_signals())
                     .inspect_err(|_| stop.0.store(true, Relaxed))?;

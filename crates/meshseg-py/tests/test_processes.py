@@ -31,6 +31,19 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_the_solve(dog):
     signal.signal(signal.SIGINT, previous)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no ending by a signal")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_the_command_saves_and_ends_by_the_signal(dog_folder, tmp_path, stop):
+    endless = ["--sampler", "gibbs", "--sweeps", "10000000", "-vv"]
+    command = [sys.executable, "-m", "meshseg", "segment", dog_folder, "-o", tmp_path, *endless]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        assert any("sweep=3" in line for line in run.stderr)
+        run.send_signal(stop)
+    assert run.returncode == -stop
+    assert '"interrupted": true' in (tmp_path / "summary.json").read_text()
+    assert not list(tmp_path.glob(".*"))
+
+
 def test_the_dask_example_runs_on_a_local_cluster(dog, dog_folder, tmp_path):
     np.savez(tmp_path / "short.npz", vertices=dog.vertices[:4], faces=dog.faces)
     example = Path(__file__).parents[1] / "examples" / "library.py"

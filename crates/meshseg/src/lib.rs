@@ -22,6 +22,7 @@ mod colours;
 mod error;
 mod evaluate;
 mod inspect;
+mod memory;
 mod options;
 mod report;
 mod rigging;

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use meshseg_ddcrp::MotionPosterior;
 use meshseg_io::{
-    Loaded, NpzWriter, Staged, read_text, write_coloured_ply, write_labels, write_npy,
+    Commit, Loaded, NpzWriter, Staged, read_text, write_coloured_ply, write_labels, write_npy,
     write_pose_set,
 };
 use meshseg_mesh::PoseSet;
@@ -68,6 +68,17 @@ fn holds_finished_result(folder: &Path) -> bool {
         && earlier_summary(folder).is_none_or(|summary| summary["interrupted"] != true)
 }
 
+/// Removes the files that only some results have, if they belong to the one being replaced.
+fn remove_earlier_extras(commit: &mut Commit, folder: &Path, options: &SaveOptions) {
+    if options.no_report && is_our_page(&folder.join(REPORT)) {
+        commit.remove(&folder.join(REPORT));
+        commit.remove(&folder.join(PICTURE));
+    }
+    if earlier_summary(folder).is_some_and(|old| old["settings"]["samples"].as_u64() > Some(0)) {
+        commit.remove(&folder.join(SAMPLES));
+    }
+}
+
 impl Segmentation {
     /// Writes the result into `folder`. An interrupted result never replaces a finished one: it
     /// then goes into the subfolder `interrupted`. `input` is what was segmented.
@@ -95,10 +106,6 @@ impl Segmentation {
             staged.write(&folder.join(REPORT), |out| out.write_all(report.as_bytes()))?;
             staged.write(&folder.join(PICTURE), |out| out.write_all(&picture))?;
             files.extend([REPORT, PICTURE]);
-        } else if is_our_page(&folder.join(REPORT)) {
-            // They show the result that is being replaced.
-            staged.remove(&folder.join(REPORT));
-            staged.remove(&folder.join(PICTURE));
         }
 
         summary.seconds.write = start.elapsed().as_secs_f64();
@@ -107,7 +114,15 @@ impl Segmentation {
             writeln!(out)
         })?;
         files.push(SUMMARY);
-        staged.commit()?;
+
+        let mut commit = staged.lock()?;
+        if self.is_interrupted() && holds_finished_result(&folder) {
+            // Another run has finished there meanwhile.
+            drop(commit);
+            return self.save(input, &folder, options);
+        }
+        remove_earlier_extras(&mut commit, &folder, options);
+        commit.finish()?;
         Ok(Saved { folder, files, summary })
     }
 
@@ -142,11 +157,6 @@ impl Segmentation {
             staged.write(&path(SAMPLES), |out| {
                 write_npy(out, &[self.samples().len(), labels.len()], &samples)
             })?;
-        } else if earlier_summary(folder)
-            .is_some_and(|earlier| earlier["settings"]["samples"].as_u64() > Some(0))
-        {
-            // They belong to the result that is being replaced.
-            staged.remove(&folder.join(SAMPLES));
         }
         Ok(files)
     }

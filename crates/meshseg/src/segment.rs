@@ -53,7 +53,7 @@ impl Parts {
         let start = Instant::now();
         options.validate()?;
         check_poses(poses)?;
-        check_memory(options.settings().memory(poses, options.prior.is_none()))?;
+        check_memory(crate::memory::to_segment(poses, options))?;
         let surface = options.surface.surface(poses);
         let prior = match &options.prior {
             Some(parameters) => Prior::given(parameters, poses)?,

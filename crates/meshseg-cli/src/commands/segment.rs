@@ -6,11 +6,11 @@ use meshseg::{Options, SaveOptions, Saved, Summary};
 
 use super::choice;
 use crate::input::InputArgs;
+use crate::interrupt;
 use crate::labels::LabelsPerArg;
 use crate::progress::Bar;
 use crate::show::{Output, abridged, counted, fields, timing};
 use crate::surface::SurfaceArgs;
-use crate::{INTERRUPTED, interrupt};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -117,7 +117,7 @@ impl Segment {
         .map_err(|fault| self.input.blame(fault, self.labels.as_deref()))?;
         let saved = found.save(&input, &self.output, &saving)?;
         output.result(&saved.summary, || describe(&saved))?;
-        Ok(if found.is_interrupted() { INTERRUPTED } else { 0 })
+        Ok(0)
     }
 }
 

@@ -4,6 +4,8 @@ mod bad_input;
 mod evaluate;
 mod frame_numbers;
 mod labels;
+mod lost_runs;
 mod rig;
+mod rivals;
 mod segment;
 mod workspace;

@@ -79,6 +79,7 @@ fn frames_and_subjects_are_chosen_as_asked() {
 #[test]
 fn ctrl_c_saves_the_best_so_far_but_never_over_a_finished_result() {
     use std::io::{BufRead, BufReader};
+    use std::os::unix::process::ExitStatusExt;
     use std::process::{Command, Stdio};
 
     let workspace = Workspace::new();
@@ -92,7 +93,7 @@ fn ctrl_c_saves_the_best_so_far_but_never_over_a_finished_result() {
         assert!(log.any(|line| line.contains("sweep=3")));
         Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
         log.for_each(drop);
-        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!(child.wait().unwrap().signal(), Some(signal_hook::consts::SIGINT));
         let summary: Value =
             serde_json::from_str(&workspace.read(&format!("{saved_in}/summary.json"))).unwrap();
         assert_eq!(summary["interrupted"], true);

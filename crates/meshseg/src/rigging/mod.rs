@@ -158,6 +158,7 @@ pub fn rig(poses: &PoseSet, options: &RigOptions, monitor: &dyn Monitor) -> Resu
         rotation_only: options.rotation_only,
         keep_parts: options.labels.is_some() || options.symmetry.is_some(),
     };
+    meshseg_io::check_memory(crate::memory::to_fit_rig(poses))?;
     let rig = Rig::fit(poses, &parts.surface, &parts.labeling, &settings, &progress)?;
     let seconds = start.elapsed().as_secs_f64();
     tracing::info!(rms_error = rig.rms_error, seconds, "fitted the rig");

@@ -1,3 +1,5 @@
+mod muffled;
+
 use std::io::{self, BufWriter, Seek, Write};
 
 use meshseg_mesh::{Frame, PoseSet};
@@ -6,6 +8,7 @@ use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use super::{FACES, MAGIC, PADDING, REFERENCE_FRAMES, SUBJECT, VERTICES};
 use crate::formats::{buffered, invalid_input};
+use muffled::{HeldError, Muffled};
 
 /// A number type that arrays can be written in: `f32`, `f64`, `i32`, `i64` or `u8`.
 pub trait NpyElement: Copy {
@@ -66,13 +69,15 @@ pub fn write_npy<T: NpyElement>(out: impl Write, shape: &[usize], data: &[T]) ->
 
 /// Writes an uncompressed `.npz` archive. The same arrays always give the same bytes.
 pub struct NpzWriter<W: Write + Seek> {
-    zip: ZipWriter<W>,
+    zip: ZipWriter<Muffled<W>>,
+    error: HeldError,
 }
 
 impl<W: Write + Seek> NpzWriter<W> {
     /// Starts an archive without arrays.
     pub fn new(out: W) -> Self {
-        Self { zip: ZipWriter::new(out) }
+        let error = HeldError::default();
+        Self { zip: ZipWriter::new(Muffled::new(out, error.clone())), error }
     }
 
     /// Adds an array. The last index of `data` varies fastest.
@@ -93,14 +98,15 @@ impl<W: Write + Seek> NpzWriter<W> {
 
     /// Completes the archive.
     pub fn finish(self) -> io::Result<()> {
-        self.zip.finish()?.flush()
+        self.zip.finish()?.flush()?;
+        self.error.check()
     }
 
     fn stream<T: NpyElement>(
         &mut self,
         name: &str,
         shape: &[usize],
-        write_values: impl FnOnce(&mut BufWriter<&mut ZipWriter<W>>) -> io::Result<()>,
+        write_values: impl FnOnce(&mut BufWriter<&mut ZipWriter<Muffled<W>>>) -> io::Result<()>,
     ) -> io::Result<()> {
         let header = header::<T>(shape)?;
         let size = header.len() + shape.iter().product::<usize>() * size_of::<T>();
@@ -113,7 +119,8 @@ impl<W: Write + Seek> NpzWriter<W> {
         buffered(&mut self.zip, |out| {
             out.write_all(&header)?;
             write_values(out)
-        })
+        })?;
+        self.error.check()
     }
 }
 
