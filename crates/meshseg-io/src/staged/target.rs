@@ -59,13 +59,14 @@ pub fn destination_of(target: &Path) -> Result<PathBuf, WriteError> {
 pub fn folders_above(target: &Path) -> Result<(&Path, Vec<&Path>), WriteError> {
     let mut missing = Vec::new();
     for folder in target.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()) {
-        if folder.is_dir() {
+        // In this order, a folder that another run makes meanwhile is never taken for an obstacle.
+        if folder.symlink_metadata().is_err() {
+            missing.push(folder);
+        } else if folder.is_dir() {
             return Ok((folder, missing));
-        }
-        if folder.symlink_metadata().is_ok() {
+        } else {
             return Err(WriteError::NotAFolder { path: target.into(), obstacle: folder.into() });
         }
-        missing.push(folder);
     }
     Ok((Path::new("."), missing))
 }

@@ -105,6 +105,22 @@ fn rival_commits_leave_one_whole_set() {
 }
 
 #[test]
+fn rivals_can_make_the_same_new_folder() {
+    let (folder, ready) = (Folder::new(), Barrier::new(2));
+    let run = || {
+        let attempts = (0..300).map(|round| {
+            ready.wait();
+            stage(&[folder.path(&format!("{round}/a/b/labels"))], "new")?.commit()
+        });
+        Vec::from_iter(attempts.filter_map(Result::err))
+    };
+    let failures = std::thread::scope(|scope| {
+        [run, run].map(|run| scope.spawn(run)).map(|run| run.join().unwrap())
+    });
+    assert!(failures.iter().all(Vec::is_empty), "{failures:?}");
+}
+
+#[test]
 fn a_commit_that_fails_midway_puts_the_earlier_files_back() {
     let folder = Folder::new();
     let targets = [folder.put("first", "old"), folder.path("added"), folder.put("last", "old")];
