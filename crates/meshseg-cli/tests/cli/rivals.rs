@@ -13,12 +13,13 @@ fn input() -> Loaded {
     FigureSpec { faces: 300, poses: 3, ..Default::default() }.generate().poses.into()
 }
 
-/// The entries of a folder, with their content. Summaries have times, so those lose their digits.
+/// The entries of a folder, with their content. Summaries and pages have times, so those lose
+/// their digits.
 fn contents(folder: &Path) -> BTreeMap<OsString, Vec<u8>> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let entries = paths.filter(|path| !path.ends_with("interrupted")).map(|path| {
         let mut content = fs::read(&path).unwrap();
-        if path.ends_with("summary.json") {
+        if path.ends_with("summary.json") || path.ends_with("dog.rig.html") {
             content.retain(|byte| !b"0123456789.e-".contains(byte));
         }
         (path.file_name().unwrap().into(), content)
@@ -85,5 +86,11 @@ fn two_rigs_leave_one() {
     });
     race(&[0, 1], |run, folder| {
         rigs[run].save(&input, &folder.join("dog.glb"), &Default::default(), &no_report()).unwrap();
+    });
+    // A page must not outlive its rig.
+    let options = [no_report(), SaveOptions::default()];
+    race(&[0, 1], |run, folder| {
+        let file = folder.join("dog.glb");
+        rigs[run].save(&input, &file, &Default::default(), &options[run]).unwrap();
     });
 }

@@ -217,12 +217,14 @@ impl Rigged {
         let mut files = vec![glb, arrays];
         if let Some(report) = report {
             staged.write(&page, |out| out.write_all(report.as_bytes()))?;
-            files.push(page);
-        } else if is_our_page(&page) {
-            // It shows the rig that is being replaced.
-            staged.remove(&page);
+            files.push(page.clone());
         }
-        staged.commit()?;
+        let mut commit = staged.lock()?;
+        if options.no_report && is_our_page(&page) {
+            // It shows the rig that is being replaced.
+            commit.remove(&page);
+        }
+        commit.finish()?;
         summary.seconds.write = start.elapsed().as_secs_f64();
         Ok(SavedRig { files, summary })
     }
