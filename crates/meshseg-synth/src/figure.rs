@@ -1,12 +1,12 @@
 //! From a request to a posed figure and its ground truth.
 
 use glam::DVec3;
-use meshseg_mesh::{Bounds, Frame, Labeling, PoseSet};
+use meshseg_mesh::{Frame, Labeling, PoseSet};
 use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
+use crate::frames::{assert_amount, noisy_frames};
 use crate::motion;
 use crate::parts::bone_of_faces;
 use crate::physique::Physique;
@@ -71,12 +71,7 @@ impl FigureSpec {
     /// If there are no subjects, or `noise` or `softness` is negative or not finite.
     pub fn generate(&self) -> Figure {
         assert!(self.subjects > 0, "a figure needs at least one subject");
-        for (name, value) in [("noise", self.noise), ("softness", self.softness)] {
-            assert!(
-                value.is_finite() && value >= 0.0,
-                "{name} must be finite and at least 0, not {value}"
-            );
-        }
+        assert_amount("softness", self.softness);
         let (points, polygons) = mesh_body(self.faces);
         let bones = bone_of_faces(&points, &polygons);
         let labels = Labeling::from_labels(&bones);
@@ -121,30 +116,17 @@ impl FigureSpec {
         physique: &Physique,
         rng: &mut Pcg64Mcg,
     ) -> Vec<Frame> {
-        let narrow = |point: DVec3| point.as_vec3().to_array();
         let reference: Vec<_> = points.par_iter().map(|&point| physique.reshape(point)).collect();
-        let deviation = self.noise * Bounds::around(reference.iter().copied()).diagonal();
         let pivots = physique.pivots();
         let poses = if self.animated {
             motion::trot(self.poses, rng)
         } else {
             motion::scattered(self.poses, rng)
         };
-        // A stream for each frame keeps the noise the same however the threads share the frames.
-        let noise_seeds: Vec<u64> = poses.iter().map(|_| rng.random()).collect();
-
-        let mut frames = vec![Frame::F32(reference.iter().copied().map(narrow).collect())];
-        frames.par_extend(poses.par_iter().zip(noise_seeds).map(|(pose, seed)| {
-            let transforms = pose.transforms(&pivots);
-            let mut rng = Pcg64Mcg::seed_from_u64(seed);
-            let mut jitter = || deviation * rng.sample::<f64, _>(StandardNormal);
-            let posed = reference.iter().zip(skin).map(|(&point, influences)| {
-                narrow(
-                    influences.carry(point, &transforms) + DVec3::new(jitter(), jitter(), jitter()),
-                )
-            });
-            Frame::F32(posed.collect())
-        }));
-        frames
+        let posed = |pose: usize| {
+            let transforms = poses[pose].transforms(&pivots);
+            reference.iter().zip(skin).map(move |(&point, skin)| skin.carry(point, &transforms))
+        };
+        noisy_frames(&reference, self.poses, posed, self.noise, rng)
     }
 }

@@ -13,11 +13,11 @@ use crate::skin::Influences;
 /// bone's faces are connected.
 pub fn bone_of_faces(points: &[DVec3], polygons: &Polygons) -> Vec<u32> {
     let owner = |&point: &DVec3| Influences::at(point, 0.0).strongest_bone();
-    let owners: Vec<u8> = points.par_iter().map(owner).collect();
+    let owners: Vec<u32> = points.par_iter().map(owner).collect();
     let by_vote = polygons.iter().map(|corners| {
         let mut votes = [0, 1, 2].map(|corner| owners[corners[corner] as usize]);
         votes.sort_unstable();
-        u32::from(votes[1])
+        votes[1]
     });
     let mut bones: Vec<u32> = by_vote.collect();
     absorb_strays(&mut bones, &FaceGraph::from_polygons(polygons));

@@ -1,6 +1,6 @@
-//! Skinning weights, and linear blend skinning.
+//! Skinning weights, and the two ways to blend by them.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use crate::body;
 use crate::skeleton::{BONE_COUNT, BONES, Border};
@@ -13,12 +13,12 @@ const GROIN_WIDTH: f64 = 0.04;
 /// The bones that move one vertex, strongest first. The weights add up to 1.
 #[derive(Clone, Copy)]
 pub struct Influences {
-    bones: [u8; MOST_INFLUENCES],
+    bones: [u32; MOST_INFLUENCES],
     weights: [f32; MOST_INFLUENCES],
 }
 
 /// Rises smoothly from 0 to 1 as `depth` goes from `-reach` to `reach`.
-fn ramp(depth: f64, reach: f64) -> f64 {
+pub fn ramp(depth: f64, reach: f64) -> f64 {
     if depth.abs() >= reach {
         return f64::from(depth > 0.0);
     }
@@ -46,30 +46,51 @@ impl Influences {
             weights[number] = weights[parent] * share;
             weights[parent] -= weights[number];
         }
-        let mut order: [usize; BONE_COUNT] = std::array::from_fn(|bone| bone);
-        order.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
-        let strongest: [usize; MOST_INFLUENCES] = std::array::from_fn(|rank| order[rank]);
-        let total: f64 = strongest.iter().map(|&bone| weights[bone]).sum();
+        Self::strongest_of((0..).zip(weights))
+    }
+
+    /// Keeps the largest of some bones' weights; of equal ones, the first.
+    pub fn strongest_of(weights: impl Iterator<Item = (u32, f64)>) -> Self {
+        let mut strongest = [(0, 0.0); MOST_INFLUENCES];
+        for (bone, weight) in weights {
+            if let Some(rank) = strongest.iter().position(|&(_, other)| weight > other) {
+                strongest[rank..].rotate_right(1);
+                strongest[rank] = (bone, weight);
+            }
+        }
+        let total: f64 = strongest.iter().map(|(_, weight)| weight).sum();
         Self {
-            bones: strongest.map(|bone| bone as u8),
-            weights: strongest.map(|bone| (weights[bone] / total) as f32),
+            bones: strongest.map(|(bone, _)| bone),
+            weights: strongest.map(|(_, weight)| (weight / total) as f32),
         }
     }
 
-    pub fn strongest_bone(&self) -> u8 {
+    pub fn strongest_bone(&self) -> u32 {
         self.bones[0]
+    }
+
+    fn shares(&self) -> impl Iterator<Item = (usize, f64)> {
+        let all = self.bones.iter().zip(self.weights);
+        all.take_while(|&(_, weight)| weight > 0.0).map(|(&bone, w)| (bone as usize, w.into()))
     }
 
     /// Where a point goes when each bone moves by its transform.
     #[inline]
-    pub fn carry(&self, point: DVec3, transforms: &[DAffine3; BONE_COUNT]) -> DVec3 {
-        let mut moved = DVec3::ZERO;
-        for (&bone, &weight) in self.bones.iter().zip(&self.weights) {
-            if weight == 0.0 {
-                break;
-            }
-            moved += transforms[usize::from(bone)].transform_point3(point) * f64::from(weight);
+    pub fn carry(&self, point: DVec3, transforms: &[DAffine3]) -> DVec3 {
+        self.shares().map(|(bone, weight)| transforms[bone].transform_point3(point) * weight).sum()
+    }
+
+    /// Like [`carry`](Self::carry) for rigid transforms, but joints keep their volume (Kavan,
+    /// Collins, Žára and O'Sullivan, 2007).
+    pub fn carry_by_dual_quaternions(&self, point: DVec3, transforms: &[DAffine3]) -> DVec3 {
+        let zero = DQuat::from_array([0.0; 4]);
+        let (mut real, mut dual) = (zero, zero);
+        for (bone, weight) in self.shares() {
+            let turn = DQuat::from_mat3(&transforms[bone].matrix3);
+            let turn = turn * if turn.dot(real) < 0.0 { -weight } else { weight };
+            real += turn;
+            dual += DQuat::from_vec4(transforms[bone].translation.extend(0.0)) * turn;
         }
-        moved
+        real.normalize() * point + (dual * real.conjugate()).xyz() / real.length_squared()
     }
 }
