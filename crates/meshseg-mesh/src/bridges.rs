@@ -1,131 +1,143 @@
 //! Links between separate shells, so that eyes, teeth and armour can join the part they move with.
 
-use glam::DVec3;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use crate::nearest::Nearest;
-use crate::{Bounds, Frame, Labeling, PoseSet, spread};
+use crate::Labeling;
+use crate::contact::{Contact, Gauge, Hold, Site};
+use crate::edges::Side;
+use crate::nearest::{Among, Nearest};
 
-/// The most faces of a shell that look for links, and that others can link to.
+/// The most sites of a shell that look for links, besides its open sides.
 const MOST_PROBES: usize = 1024;
-const MOST_TARGETS: usize = 16_384;
-/// How many of the faces nearest to a probe are considered.
-const CANDIDATES: usize = 8;
-/// The most frames in which two faces are checked for staying together.
-const MOST_FRAMES: usize = 24;
-/// A shell that moves less than this share of what the liveliest does stands still.
-const STILL: f64 = 0.01;
+/// How many of the sites nearest to a probe are considered.
+const CANDIDATES: usize = 4;
+/// A probe links to the nearest site that it touches, and to those within this factor of it.
+const ABOUT_AS_NEAR: f64 = 1.5;
+/// A shell can ride on those with this many times its faces. It looks for them apart from the
+/// others, since a crowd of riders would hide them.
+const CARRIER_FACTOR: usize = 16;
 
-/// The links between shells, and the bodies that they form.
-pub(crate) struct Bridges {
-    pub links: Vec<(u32, u32)>,
-    pub bodies: Labeling,
-    /// The largest body that moves.
-    pub figure: usize,
+struct Bridger<'a> {
+    gauge: &'a Gauge<'a>,
+    shells: &'a Labeling,
+    shell_sizes: Vec<f64>,
+    sites: Vec<Site>,
+    nearest: Nearest,
 }
 
-#[derive(Clone, Copy)]
-struct Candidate {
-    link: (u32, u32),
-    /// The furthest apart that the two faces get.
-    furthest: f64,
-    /// Whether they are close in the reference and stay so.
-    touches: bool,
-}
+/// Links shells wherever they touch in every frame. What that leaves apart is linked where it stays
+/// closest, so that all shells are connected.
+pub(crate) fn bridge(gauge: &Gauge, shells: &Labeling, open: &[Side]) -> Vec<Contact> {
+    let sites = Site::all(shells.labels().len(), open);
+    let nearest = Nearest::new(sites.par_iter().map(|&site| gauge.at_rest(site)));
+    let shell_sizes = shells.members().par_iter().map(|faces| gauge.size(faces)).collect();
+    let mut bridger = Bridger { gauge, shells, shell_sizes, sites, nearest };
 
-struct Geometry<'a> {
-    poses: &'a PoseSet,
-    frames: Vec<&'a Frame>,
-}
-
-impl Geometry<'_> {
-    fn centroid(&self, frame: &Frame, face: u32) -> DVec3 {
-        frame.centroid(self.poses.polygons().face(face as usize))
-    }
-
-    fn at_rest(&self, face: u32) -> DVec3 {
-        self.centroid(self.poses.reference(0), face)
-    }
-
-    fn radius(&self, face: u32) -> f64 {
-        let corners = self.poses.polygons().face(face as usize).iter();
-        Bounds::around(corners.map(|&vertex| self.poses.reference(0).point(vertex as usize)))
-            .diagonal()
-            / 2.0
-    }
-
-    fn travel(&self, faces: &[u32]) -> f64 {
-        let places = spread(faces, 64)
-            .into_iter()
-            .flat_map(|face| self.frames.iter().map(move |frame| (face, frame)));
-        places
-            .map(|(face, frame)| self.centroid(frame, face).distance(self.at_rest(face)))
-            .fold(0.0, f64::max)
-    }
-
-    /// `size` is that of the shell that `from` is on.
-    fn candidate(&self, from: u32, to: u32, size: f64) -> Candidate {
-        let apart = |frame: &&Frame| self.centroid(frame, from).distance(self.centroid(frame, to));
-        let at_rest = apart(&self.poses.reference(0));
-        let (furthest, radii) = (
-            self.frames.iter().map(apart).fold(at_rest, f64::max),
-            self.radius(from) + self.radius(to),
-        );
-        let touches = at_rest <= 0.1 * size + radii && furthest <= 1.5 * at_rest + 0.5 * radii;
-        Candidate { link: (from, to), furthest, touches }
-    }
-}
-
-/// Links each shell to larger ones: first where they stay closest, then wherever they touch in every
-/// frame. Shells that touch form a body, unless one stands still.
-pub(crate) fn bridge(poses: &PoseSet, shells: &Labeling) -> Bridges {
-    let subject = &poses.subjects()[0];
-    let frames =
-        spread(&subject.poses, MOST_FRAMES).into_iter().map(|frame| &poses.frames()[frame]);
-    let (geometry, members) = (Geometry { poses, frames: frames.collect() }, shells.members());
-    let travels: Vec<f64> = members.par_iter().map(|faces| geometry.travel(faces)).collect();
-    let least_travel = STILL * travels.iter().copied().fold(0.0, f64::max);
-    let shell_of = |face: u32| shells.labels()[face as usize];
-
-    let targets = |faces: &[u32]| {
-        spread(faces, MOST_TARGETS).into_iter().map(|face| (face, geometry.at_rest(face)))
+    let probes = bridger.probes(shells, |site| site.side.is_some());
+    let mut contacts = bridger.touching(&probes);
+    let mut linked = UnionFind::new(shells.part_count());
+    let join = |linked: &mut UnionFind<u32>, contact: &Contact| {
+        let [a, b] = contact.faces.map(|face| shells.labels()[face as usize]);
+        linked.union(a, b)
     };
-    let mut larger = Nearest::new(targets(&members[0]));
-    let (mut links, mut bodies) = (Vec::new(), UnionFind::<u32>::new(members.len()));
-    for (number, faces) in members.iter().enumerate().skip(1) {
-        let probes = spread(faces, MOST_PROBES);
-        let size = Bounds::around(probes.iter().map(|&face| geometry.at_rest(face))).diagonal();
-        let around = |&probe: &u32| {
-            let mut near: Vec<u32> =
-                larger.around(geometry.at_rest(probe)).take(CANDIDATES).collect();
-            near.sort_by_key(|&face| shell_of(face));
-            near.dedup_by_key(|face| shell_of(*face));
-            near.into_iter().map(|face| geometry.candidate(probe, face, size)).collect::<Vec<_>>()
-        };
-        let candidates: Vec<Candidate> =
-            probes.par_iter().with_min_len(64).flat_map_iter(around).collect();
-        links.extend(
-            candidates
-                .iter()
-                .min_by(|a, b| a.furthest.total_cmp(&b.furthest))
-                .map(|best| best.link),
-        );
-        for (from, to) in
-            candidates.iter().filter(|candidate| candidate.touches).map(|candidate| candidate.link)
-        {
-            links.push((from, to));
-            if travels[number].min(travels[shell_of(to) as usize]) >= least_travel {
-                bodies.union(shell_of(from), shell_of(to));
+    let mut apart = shells.part_count() - contacts.iter().filter(|c| join(&mut linked, c)).count();
+    // As in Borůvka's algorithm, each round joins every group but the largest to another.
+    while apart > 1 {
+        let groups = shells.merged(&linked.clone().into_labeling());
+        for (_, from, to) in bridger.ways_out(&groups) {
+            if !linked.equiv(bridger.shell_of(from), bridger.shell_of(to)) {
+                let contact = bridger.contact(from, to);
+                apart -= usize::from(join(&mut linked, &contact));
+                contacts.push(contact);
             }
         }
-        targets(faces).for_each(|(face, place)| larger.insert(face, place));
     }
-    let bodies = bodies.into_labeling();
-    let labels: Vec<u32> = shells.labels().iter().map(|&shell| bodies[shell as usize]).collect();
-    let bodies = Labeling::from_labels(&labels);
-    let moving = members.iter().zip(travels).filter(|&(_, travel)| travel >= least_travel);
-    let figure =
-        moving.map(|(faces, _)| bodies.labels()[faces[0] as usize] as usize).min().unwrap_or(0);
-    Bridges { links, bodies, figure }
+    contacts
+}
+
+impl Bridger<'_> {
+    fn shell_of(&self, site: Site) -> u32 {
+        self.shells.labels()[site.face as usize]
+    }
+
+    fn contact(&self, from: Site, to: Site) -> Contact {
+        self.gauge.contact(from, to, self.shell_sizes[self.shell_of(from) as usize])
+    }
+
+    /// Makes these the groups that searches know, and returns sites spread over each group, with
+    /// all that are `needed`.
+    fn probes(&mut self, groups: &Labeling, needed: impl Fn(&Site) -> bool) -> Vec<Site> {
+        let group_of = |site: &Site| groups.labels()[site.face as usize];
+        self.nearest.regroup(|site| group_of(&self.sites[site as usize]));
+        let mut passed = vec![0usize; groups.part_count()];
+        let is_probe = |site: &&Site| {
+            let group = group_of(site) as usize;
+            passed[group] += 1;
+            needed(site)
+                || passed[group].is_multiple_of(groups.sizes()[group].div_ceil(MOST_PROBES))
+        };
+        self.sites.iter().filter(is_probe).copied().collect()
+    }
+
+    fn touching(&self, probes: &[Site]) -> Vec<Contact> {
+        let face_counts = self.shells.sizes();
+        let of_face = |mut contacts: Vec<Contact>, probes: &[Site]| {
+            let (middle, shell) = (Site { side: None, ..probes[0] }, self.shell_of(probes[0]));
+            let own = face_counts[shell as usize];
+            let carriers = face_counts.partition_point(|&faces| faces >= CARRIER_FACTOR * own);
+            let non_riders = face_counts.partition_point(|&faces| CARRIER_FACTOR * faces > own);
+            let among = |shells: usize| Among {
+                groups_below: shells as u32,
+                except_group: shell,
+                ..Among::ALL
+            };
+            let rides = self.push_touching(middle, among(carriers), &mut contacts);
+            for &probe in probes.iter().filter(|probe| probe.side.is_some() || !rides) {
+                self.push_touching(probe, among(non_riders), &mut contacts);
+            }
+            contacts
+        };
+        let by_face = probes.par_chunk_by(|a, b| a.face == b.face);
+        by_face.fold(Vec::new, of_face).collect::<Vec<_>>().concat()
+    }
+
+    /// Appends at most one contact for each shell, and says whether there was any.
+    fn push_touching(&self, probe: Site, among: Among, contacts: &mut Vec<Contact>) -> bool {
+        let (place, first, mut limit) = (self.gauge.at_rest(probe), contacts.len(), f64::INFINITY);
+        for site in self.nearest.around::<CANDIDATES>(place, among) {
+            let site = self.sites[site as usize];
+            let distance = self.gauge.at_rest(site).distance(place);
+            let reaches = |earlier: &Contact| {
+                self.shells.labels()[earlier.faces[1] as usize] == self.shell_of(site)
+            };
+            if distance > limit {
+                break;
+            } else if contacts[first..].iter().any(reaches) {
+                continue;
+            }
+            let contact = self.contact(probe, site);
+            if contact.hold != Hold::Loose {
+                contacts.push(contact);
+                limit = limit.min(ABOUT_AS_NEAR * distance);
+            }
+        }
+        contacts.len() > first
+    }
+
+    /// Sites of all groups but the largest, each with the nearest site of another group and the
+    /// furthest apart that the two get; closest first.
+    fn ways_out(&mut self, groups: &Labeling) -> Vec<(f64, Site, Site)> {
+        let way_out = |bridger: &Self, from: Site| {
+            let except_group = Some(groups.labels()[from.face as usize]).filter(|&own| own > 0)?;
+            let (place, among) =
+                (bridger.gauge.at_rest(from), Among { except_group, ..Among::ALL });
+            let to = bridger.sites[bridger.nearest.around::<1>(place, among).next()? as usize];
+            Some((bridger.gauge.furthest(from, to), from, to))
+        };
+        let probes = self.probes(groups, |_| false);
+        let mut ways: Vec<_> = probes.par_iter().filter_map(|&from| way_out(self, from)).collect();
+        ways.par_sort_by(|a, b| a.0.total_cmp(&b.0));
+        ways
+    }
 }

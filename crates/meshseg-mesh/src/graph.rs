@@ -1,12 +1,9 @@
 use petgraph::graph::UnGraph;
 use petgraph::unionfind::UnionFind;
-use rayon::prelude::*;
 
+use crate::buckets::bucketed;
+use crate::edges::Edges;
 use crate::{Labeling, MeshError, Polygons};
-
-/// Faces around one edge are all neighbours up to this many. More are chained, which keeps the
-/// graph's size linear.
-const MOST_FULLY_LINKED: usize = 8;
 
 /// Which faces are neighbours, and how strongly. Links are undirected, and never repeated.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,45 +14,10 @@ pub struct FaceGraph {
     weights: Vec<f64>,
 }
 
-/// Sorts `(bucket, item)` pairs by bucket in linear time; returns bucket starts and items.
-fn bucketed<T: Copy + Default>(
-    buckets: usize,
-    pairs: impl Iterator<Item = (u32, T)> + Clone,
-) -> (Vec<u32>, Vec<T>) {
-    let mut starts = vec![0u32; buckets + 2];
-    pairs.clone().for_each(|(bucket, _)| starts[bucket as usize + 2] += 1);
-    (2..starts.len()).for_each(|i| starts[i] += starts[i - 1]);
-    let mut items = vec![T::default(); starts[buckets + 1] as usize];
-    pairs.for_each(|(bucket, item)| {
-        let next = &mut starts[bucket as usize + 1];
-        items[*next as usize] = item;
-        *next += 1;
-    });
-    starts.pop();
-    (starts, items)
-}
-
 impl FaceGraph {
     /// Links faces that share an edge, with weight 1. Winding does not matter.
     pub fn from_polygons(polygons: &Polygons) -> Self {
-        let vertices = polygons.corners().par_iter().max().map_or(0, |&last| last as usize + 1);
-        let mut sides = Vec::with_capacity(polygons.corners().len());
-        for face in 0..polygons.len() {
-            polygons.sides(face).for_each(|(a, b)| sides.push((a.min(b), (a.max(b), face as u32))));
-        }
-        let (starts, mut sides) = bucketed(vertices, sides.iter().copied());
-        let mut links = Vec::with_capacity(sides.len() / 2);
-        for ends in starts.windows(2) {
-            let fan = &mut sides[ends[0] as usize..ends[1] as usize];
-            fan.sort_unstable();
-            for edge in fan.chunk_by(|a, b| a.0 == b.0) {
-                let reach = if edge.len() <= MOST_FULLY_LINKED { edge.len() } else { 1 };
-                for (i, &(_, face)) in edge.iter().enumerate() {
-                    links.extend(edge[i + 1..].iter().take(reach).map(|&(_, other)| (face, other)));
-                }
-            }
-        }
-        Self::from_links(polygons.len(), &links)
+        Self::from_links(polygons.len(), &Edges::of(polygons).links)
     }
 
     /// A graph with these links, all of weight 1. Self-links and repeats are dropped.
@@ -63,7 +25,8 @@ impl FaceGraph {
     /// # Panics
     /// If a link names a face at or above `faces`.
     pub fn from_links(faces: usize, links: &[(u32, u32)]) -> Self {
-        let both_ways = links.iter().filter(|(a, b)| a != b).flat_map(|&(a, b)| [(a, b), (b, a)]);
+        let both_ways =
+            || links.iter().filter(|(a, b)| a != b).flat_map(|&(a, b)| [(a, b), (b, a)]);
         let (rough_starts, mut rough) = bucketed(faces, both_ways);
         let mut starts = Vec::with_capacity(faces + 1);
         let mut neighbours = Vec::with_capacity(rough.len());

@@ -74,6 +74,11 @@ impl Labeling {
         Self { labels, sizes }
     }
 
+    /// Joins the parts that have the same entry in `group_of`.
+    pub(crate) fn merged(&self, group_of: &[u32]) -> Self {
+        Self::from_labels(&Vec::from_iter(self.labels.iter().map(|&part| group_of[part as usize])))
+    }
+
     /// Each face's part.
     pub fn labels(&self) -> &[u32] {
         &self.labels

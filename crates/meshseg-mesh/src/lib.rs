@@ -16,7 +16,12 @@
 //! ```
 
 mod axes;
+mod bodies;
 mod bridges;
+mod buckets;
+mod contact;
+mod deformation;
+mod edges;
 mod error;
 mod frame;
 mod graph;
@@ -43,3 +48,4 @@ pub use pose_set::{PoseSet, Subject};
 pub use smoothing::smooth_borders;
 pub use spread::spread;
 pub use surface::Surface;
+pub use weld::welds;

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::nearest::Nearest;
+use crate::nearest::{Among, Nearest};
 use crate::{Bounds, Labeling, MeshError, PoseSet, Surface, principal_axes};
 
 /// The share of the surface that must have a mirror image, and how near that must be, as a share
@@ -66,18 +66,17 @@ impl Discs {
         Self {
             normals: polygons.iter().map(|corners| reference.area_normal(corners)).collect(),
             radii: polygons.iter().zip(&centres).map(radius).collect(),
-            nearest: Nearest::new((0..).zip(centres.iter().copied())),
+            nearest: Nearest::new(centres.par_iter().copied()),
             centres,
         }
     }
 
     /// The face nearest to a face's reflection, preferring one that faces the same way, so that
     /// the two sides of something thin are not confused.
-    fn image(&self, plane: &Plane, face: usize, allowed: impl Fn(u32) -> bool) -> u32 {
+    fn image(&self, plane: &Plane, face: usize, among: Among) -> u32 {
         let (place, normal) =
             (plane.reflect(self.centres[face]), self.normals[face].reflect(plane.normal));
-        let mut near =
-            self.nearest.around(place).filter(|&other| allowed(other)).take(6).peekable();
+        let mut near = self.nearest.around::<6>(place, among).peekable();
         let nearest = near.peek().copied().unwrap_or(face as u32);
         let exact = self.centres[nearest as usize].distance(place) <= 0.1 * self.radii[face];
         near.find(|&other| exact || self.normals[other as usize].dot(normal) >= 0.0)
@@ -106,8 +105,10 @@ impl Discs {
     fn gaps<'a>(&'a self, plane: &'a Plane, probes: &'a [usize]) -> impl Iterator<Item = DVec3> {
         probes.iter().map(|&face| {
             let place = plane.reflect(self.centres[face]);
-            let gaps =
-                self.nearest.around(place).take(8).map(|other| self.gap(place, other as usize));
+            let gaps = self
+                .nearest
+                .around::<8>(place, Among::ALL)
+                .map(|other| self.gap(place, other as usize));
             gaps.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
                 .unwrap_or_default()
         })
@@ -162,7 +163,7 @@ impl Mirror {
     /// symmetric. A prop or a shell that has no image is its own.
     pub fn find(poses: &PoseSet, surface: &Surface, symmetry: Symmetry) -> Result<Self, MeshError> {
         surface.check_fits(poses)?;
-        let (discs, figure) =
+        let (mut discs, figure) =
             (Discs::new(poses), surface.bodies().members().swap_remove(surface.figure()));
         let (normals, across) = match symmetry {
             Symmetry::X => (vec![DVec3::X], " in x"),
@@ -209,11 +210,12 @@ impl Mirror {
             let size = |labeling: &Labeling| labeling.sizes()[labeling.labels()[face] as usize];
             *side &= u32::from(size(&pieces) >= LEAST_SCRAP.min(size(shells) / 4));
         }
+        // Group 0 is the half, 1 the other side, and 2 what is nothing's image.
+        let group = |face: usize| if is_lone(face) { 2 } else { 1 - in_half[face] };
+        discs.nearest.regroup(|face| group(face as usize));
         let image = |face: usize| {
-            let allowed = |other: u32| {
-                !is_lone(other as usize) && (in_half[face] == 1 || in_half[other as usize] == 1)
-            };
-            if is_lone(face) { face as u32 } else { discs.image(plane, face, allowed) }
+            let among = Among { groups_below: 1 + in_half[face], ..Among::ALL };
+            if is_lone(face) { face as u32 } else { discs.image(plane, face, among) }
         };
         Ok(Self {
             images: (0..poses.face_count()).into_par_iter().map(image).collect(),

@@ -1,6 +1,11 @@
 use std::borrow::Cow;
 
-use crate::bridges::{Bridges, bridge};
+use petgraph::unionfind::UnionFind;
+
+use crate::bodies::{bodies, figure};
+use crate::bridges::bridge;
+use crate::contact::Gauge;
+use crate::edges::{Edges, Side};
 use crate::weld::weld;
 use crate::{FaceGraph, Labeling, MeshError, PoseSet};
 
@@ -19,41 +24,60 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// The surface of a pose set. Vertices that coincide in every frame count as one, and each
-    /// shell is linked to others near it, so the graph is connected.
+    /// The surface of a pose set. Open sides that lie along each other in every frame are welded,
+    /// and each shell is linked to others near it, so the graph is connected.
     pub fn new(poses: &PoseSet) -> Self {
-        Self::welded(poses).bridged(poses, |_, _| {})
+        let (surface, open) = Self::welded(poses);
+        surface.bridged(poses, &open, |_, _| {})
     }
 
     /// Like [`new`](Self::new), but shells stay apart. Only those with no area join another.
     pub fn with_shells_apart(poses: &PoseSet) -> Self {
-        Self::welded(poses).bridged(poses, |links, shells| {
+        let (surface, open) = Self::welded(poses);
+        surface.bridged(poses, &open, |links, shells| {
             let mut has_area = vec![false; shells.part_count()];
             for (corners, &shell) in poses.polygons().iter().zip(shells.labels()) {
                 has_area[shell as usize] |=
                     poses.reference(0).area_normal(corners) != glam::DVec3::ZERO;
             }
-            links.dedup_by_key(|link| shells.labels()[link.0 as usize]);
-            links.retain(|link| !has_area[shells.labels()[link.0 as usize] as usize]);
+            let mut joined = UnionFind::new(shells.part_count());
+            links.retain(|&(a, b)| {
+                let [a, b] =
+                    [a, b].map(|face| joined.find_mut(shells.labels()[face as usize] as usize));
+                let keep = !(has_area[a] && has_area[b]) && joined.union(a, b);
+                if keep {
+                    has_area[joined.find_mut(a)] = has_area[a] || has_area[b];
+                }
+                keep
+            });
         })
     }
 
-    fn welded(poses: &PoseSet) -> Self {
-        let graph = FaceGraph::from_polygons(poses.polygons());
-        match weld(poses, &graph) {
-            None => Self::from_graph(graph),
-            Some(welds) => {
-                let graph = FaceGraph::from_polygons(&poses.polygons().renumbered(&welds));
-                Self { welds: Some(welds), ..Self::from_graph(graph) }
-            }
+    /// The surface without links between shells, and the sides that welding leaves open.
+    fn welded(poses: &PoseSet) -> (Self, Vec<Side>) {
+        let mut edges = Edges::of(poses.polygons());
+        let welds = weld(poses, &edges.open);
+        if let Some(welds) = &welds {
+            edges = Edges::of(&poses.polygons().renumbered(welds));
         }
+        let graph = FaceGraph::from_links(poses.face_count(), &edges.links);
+        (Self { welds, ..Self::from_graph(graph) }, edges.open)
     }
 
-    fn bridged(self, poses: &PoseSet, prune: impl Fn(&mut Vec<(u32, u32)>, &Labeling)) -> Self {
+    fn bridged(
+        self,
+        poses: &PoseSet,
+        open: &[Side],
+        prune: impl Fn(&mut Vec<(u32, u32)>, &Labeling),
+    ) -> Self {
         if self.shells.part_count() < 2 {
             return self;
         }
-        let Bridges { mut links, bodies, figure } = bridge(poses, &self.shells);
+        let gauge = Gauge::new(poses);
+        let contacts = bridge(&gauge, &self.shells, open);
+        let bodies = bodies(&gauge, &self.shells, &contacts);
+        let figure = figure(poses, &gauge, &bodies);
+        let mut links = contacts.iter().map(|contact| contact.faces.into()).collect();
         prune(&mut links, &self.shells);
         links.extend(self.graph.links());
         Self { graph: FaceGraph::from_links(self.graph.len(), &links), bodies, figure, ..self }
@@ -99,14 +123,17 @@ impl Surface {
         let labels_of = |all: &Labeling| {
             faces.iter().map(|&face| all.labels()[face as usize]).collect::<Vec<_>>()
         };
+        let old_bodies = labels_of(&self.bodies);
+        let bodies = Labeling::from_labels(&old_bodies);
+        let on_figure = old_bodies.iter().position(|&body| body as usize == self.figure);
         Self {
+            figure: on_figure.map_or(0, |face| bodies.labels()[face] as usize),
             shells: graph.pieces(&labels_of(&self.shells)),
-            bodies: Labeling::from_labels(&labels_of(&self.bodies)),
+            bodies,
             weights: self
                 .weights()
                 .map(|all| faces.iter().map(|&face| all[face as usize]).collect()),
             graph,
-            figure: 0,
             welds: None,
         }
     }
@@ -131,7 +158,8 @@ impl Surface {
         &self.bodies
     }
 
-    /// The body with the most faces, of those that move.
+    /// The body that deforms most, summed over its faces. If none deforms, the one with the most
+    /// faces of those that move.
     pub fn figure(&self) -> usize {
         self.figure
     }

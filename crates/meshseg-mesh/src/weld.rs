@@ -1,78 +1,227 @@
-//! Joining the vertices that exporters split at UV and normal seams.
+//! Joining the vertices that exporters split at UV and normal seams. Each open side is joined to one
+//! partner, so objects that close up by themselves stay apart, however exactly they touch.
+
+use std::collections::{HashMap, HashSet};
+use std::f64::consts::TAU;
 
 use glam::DVec3;
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use crate::{FaceGraph, PoseSet};
+use crate::edges::{Edges, Side};
+use crate::nearest::{Among, Nearest};
+use crate::{Polygons, PoseSet};
 
-/// No grid's rows line up with this direction.
-const SORT_DIRECTION: DVec3 = DVec3::new(0.531_709, 0.617_283, 0.579_864);
+/// How far apart copies of a vertex may be, and by how much tiny gaps may open and close, as shares
+/// of the shortest edge at either copy.
+const WIDEST_GAP: f64 = 0.1;
+const WIDEST_FLUTTER: f64 = 1e-3;
+/// The most that is put down to rounding, as such a share. Far from the origin, that could be any gap.
+const WIDEST_ROUNDING: f64 = 1e-2;
+/// A wider gap must stay above this share of its widest.
+const STEADY: f64 = 0.5;
+/// Gaps within this factor of each other do not tell which side is the partner.
+const ALIKE: f64 = 16.0;
+/// The most sides along one edge that are compared.
+const MOST_RIVALS: usize = 16;
 
-/// How far apart copies of one vertex may be. Skinning can round them differently.
-fn tolerance(poses: &PoseSet) -> f64 {
-    let (reference, polygons) = (poses.reference(0), poses.polygons());
-    let sample = (0..polygons.len())
-        .step_by(polygons.len().div_ceil(1000))
-        .flat_map(|face| polygons.sides(face));
-    let ends = sample.map(|(a, b)| (reference.point(a as usize), reference.point(b as usize)));
-    let (mut lengths, mut magnitude) = (Vec::new(), 0.0);
-    for (a, b) in ends.filter(|(a, b)| a != b) {
-        lengths.push(a.distance(b));
-        magnitude = a.abs().max_element().max(magnitude);
-    }
-    lengths.sort_by(f64::total_cmp);
-    let edge = lengths.get(lengths.len() / 2).copied().unwrap_or(0.0);
-    // Even double-precision files often hold what was worked out in single.
-    (4.0 * f64::from(f32::EPSILON) * magnitude).max(1e-4 * edge).min(1e-2 * edge)
+/// A side that lies along another in every frame.
+#[derive(Clone, Copy)]
+struct Partner {
+    side: Side,
+    /// Whether it runs the same way, which neighbours of one winding never do.
+    flipped: bool,
+    gap: f64,
 }
 
-/// For each vertex, the lowest-numbered one that it coincides with in every frame; or `None` if
-/// there are no such copies. Only vertices at the open edges of `graph` are looked at.
-pub(crate) fn weld(poses: &PoseSet, graph: &FaceGraph) -> Option<Vec<u32>> {
-    let mut open = vec![false; poses.vertex_count()];
-    for (face, corners) in poses.polygons().iter().enumerate() {
-        if graph.neighbours(face).len() != corners.len() {
-            corners.iter().for_each(|&vertex| open[vertex as usize] = true);
-        }
+impl Partner {
+    /// Its ends, in the order of those that they lie at.
+    fn ends(&self) -> [u32; 2] {
+        let [from, to] = self.side.ends;
+        if self.flipped { [from, to] } else { [to, from] }
     }
-    // Copies have nearly the same mean position, so sorting along a line brings them together.
-    let mut keyed: Vec<(f64, u32)> =
-        (0..).zip(open).filter(|(_, open)| *open).map(|(vertex, _)| (0.0, vertex)).collect();
-    let (frames, origin) = (poses.frames(), keyed.first()?.1 as usize);
-    keyed.par_chunks_mut(4096).for_each(|run| {
-        for frame in frames {
-            let (origin, direction) = (frame.point(origin), SORT_DIRECTION / frames.len() as f64);
-            run.iter_mut().for_each(|(key, vertex)| {
-                *key += direction.dot(frame.point(*vertex as usize) - origin)
-            });
-        }
-    });
-    keyed.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+}
 
-    let tolerance = tolerance(poses);
-    let coincide = |a: u32, b: u32| {
-        frames.iter().all(|frame| {
-            frame.point(a as usize).distance_squared(frame.point(b as usize))
-                <= tolerance * tolerance
-        })
-    };
-    let copies_in = |run: &[(f64, u32)]| {
-        let (mut originals, mut copies) = (Vec::<(f64, u32)>::new(), Vec::new());
-        for &(key, vertex) in run {
-            let mut near = originals.iter().rev().take_while(|(other, _)| key - other <= tolerance);
-            match near.find(|&&(_, original)| coincide(original, vertex)) {
-                Some(&(_, original)) => copies.push((vertex, original)),
-                None => originals.push((key, vertex)),
+struct Welder<'a> {
+    poses: &'a PoseSet,
+    open: &'a [Side],
+    midpoints: Nearest,
+    /// For each vertex, in the reference; edges of no length do not count.
+    shortest_edges: Vec<f64>,
+    /// Of the largest coordinates.
+    precision: f64,
+}
+
+impl<'a> Welder<'a> {
+    fn new(poses: &'a PoseSet, open: &'a [Side]) -> Self {
+        let (reference, polygons, bounds) = (poses.reference(0), poses.polygons(), poses.bounds(0));
+        let mut shortest_edges = vec![f64::INFINITY; poses.vertex_count()];
+        for sides in open.chunk_by(|a, b| a.face == b.face) {
+            for (a, b) in polygons.sides(sides[0].face as usize) {
+                let length = reference.point(a as usize).distance(reference.point(b as usize));
+                for end in [a, b].into_iter().filter(|_| length > 0.0) {
+                    shortest_edges[end as usize] = shortest_edges[end as usize].min(length);
+                }
             }
         }
-        copies
-    };
-    let runs = keyed.par_chunk_by(|a, b| b.0 - a.0 <= tolerance).filter(|run| run.len() > 1);
-    let copies: Vec<(u32, u32)> = runs.flat_map_iter(copies_in).collect();
-    let mut lowest: Vec<u32> = (0..poses.vertex_count() as u32).collect();
-    copies.iter().for_each(|&(copy, original)| {
-        lowest[original as usize] = lowest[original as usize].min(copy)
+        let midpoints = Nearest::new(open.par_iter().map(|side| reference.centroid(&side.ends)));
+        // Even double-precision files often hold what was worked out in single.
+        let magnitude = bounds.min.abs().max(bounds.max.abs()).max_element();
+        let precision = 4.0 * f64::from(f32::EPSILON) * magnitude;
+        Self { poses, open, midpoints, shortest_edges, precision }
+    }
+
+    fn at_rest(&self, vertex: u32) -> DVec3 {
+        self.poses.reference(0).point(vertex as usize)
+    }
+
+    /// The gap that rounding can leave at some vertices.
+    fn rounding(&self, vertices: [u32; 2]) -> f64 {
+        self.precision.min(WIDEST_ROUNDING * self.shortest_edge(vertices))
+    }
+
+    fn shortest_edge(&self, [a, b]: [u32; 2]) -> f64 {
+        self.shortest_edges[a as usize].min(self.shortest_edges[b as usize])
+    }
+
+    /// The furthest apart that two vertices get, if they can be copies of one.
+    fn gap(&self, a: u32, b: u32) -> Option<f64> {
+        let edge = self.shortest_edge([a, b]);
+        let (mut least, mut most) = (f64::INFINITY, 0.0_f64);
+        for frame in self.poses.frames() {
+            let squared = frame.point(a as usize).distance_squared(frame.point(b as usize));
+            if squared > (WIDEST_GAP * edge).powi(2) {
+                return None;
+            }
+            (least, most) = (least.min(squared), most.max(squared));
+        }
+        let (least, most) = (least.sqrt(), most.sqrt());
+        let tiny = self.rounding([a, b]).max(WIDEST_FLUTTER * edge);
+        (most <= tiny || least >= STEADY * most).then_some(most)
+    }
+
+    fn along(&self, Side { face, ends: [from, to] }: Side, other: Side) -> Option<Partner> {
+        let [direction, others] =
+            [[from, to], other.ends].map(|[a, b]| self.at_rest(b) - self.at_rest(a));
+        let alignment = direction.dot(others);
+        if other.face == face || alignment == 0.0 {
+            return None;
+        }
+        let partner = Partner { side: other, flipped: alignment > 0.0, gap: 0.0 };
+        let [at_from, at_to] = partner.ends();
+        Some(Partner { gap: self.gap(from, at_from)?.max(self.gap(to, at_to)?), ..partner })
+    }
+
+    /// The angle from a side's face to a partner's, through the solid behind the first. The next face
+    /// of its own object comes first. A face that lies against it belongs to the object in front, so
+    /// comes last.
+    fn inner_angle(&self, side: Side, partner: &Partner) -> f64 {
+        let [from, to] = side.ends.map(|vertex| self.at_rest(vertex));
+        let axis = (to - from).normalize();
+        // At right angles to the side, into the face, and about as long as the face is wide.
+        let inward = |side: Side| {
+            let corners = self.poses.polygons().face(side.face as usize);
+            let run = self.at_rest(side.ends[1]) - self.at_rest(side.ends[0]);
+            self.poses.reference(0).area_normal(corners).cross(run) / run.length_squared()
+        };
+        let (own, other) = (inward(side), inward(partner.side));
+        let angle = other.cross(own).dot(axis).atan2(own.dot(other));
+        let doubt =
+            (ALIKE * partner.gap + self.rounding(side.ends)) / own.length().min(other.length());
+        if angle > doubt { angle } else { angle + TAU }
+    }
+
+    /// `rivals` is scratch space.
+    fn partner(&self, side: Side, rivals: &mut Vec<Partner>) -> Option<Partner> {
+        let [from, to] = side.ends.map(|vertex| self.shortest_edges[vertex as usize]);
+        let among = Among { within: WIDEST_GAP * (from + to) / 2.0, ..Among::ALL };
+        let midpoint = self.poses.reference(0).centroid(&side.ends);
+        let near = self.midpoints.around::<MOST_RIVALS>(midpoint, among);
+        rivals.clear();
+        rivals.extend(near.filter_map(|other| self.along(side, self.open[other as usize])));
+        if rivals.len() < 2 {
+            return rivals.pop();
+        }
+        let narrowest = rivals.iter().map(|rival| rival.gap).fold(f64::INFINITY, f64::min);
+        let widest = ALIKE * narrowest + self.rounding(side.ends);
+        let close = rivals.iter().filter(|rival| rival.gap <= widest);
+        // Angles are positive, so their bits sort as they do. Of exact duplicates, the face that is
+        // nearer in the file is likelier to be of the same object.
+        close.copied().min_by_key(|rival| {
+            let angle = self.inner_angle(side, rival);
+            (rival.flipped, angle.to_bits(), rival.side.face.abs_diff(side.face))
+        })
+    }
+}
+
+/// Each vertex's set, when the pairs are joined in turn except where that would join two corners
+/// of one face.
+fn joined(polygons: &Polygons, vertices: usize, pairs: &[[u32; 2]]) -> Vec<u32> {
+    let mut sets = UnionFind::<u32>::new(vertices);
+    for &[a, b] in pairs {
+        sets.union(a, b);
+    }
+    let set_of = sets.into_labeling();
+    let (mut last_seen, mut pinched) = (vec![(usize::MAX, 0); vertices], HashSet::new());
+    for (face, corners) in polygons.iter().enumerate() {
+        for &vertex in corners {
+            let set = set_of[vertex as usize];
+            let (last_face, last) = std::mem::replace(&mut last_seen[set as usize], (face, vertex));
+            if last_face == face && last != vertex {
+                pinched.insert(set);
+            }
+        }
+    }
+    if pinched.is_empty() {
+        return set_of;
+    }
+    // Only the few sets that pinch a face need to know their faces.
+    let mut faces_of = HashMap::<u32, HashSet<usize>>::new();
+    for (face, corners) in polygons.iter().enumerate() {
+        for &vertex in corners.iter().filter(|&&v| pinched.contains(&set_of[v as usize])) {
+            faces_of.entry(vertex).or_default().insert(face);
+        }
+    }
+    let mut sets = UnionFind::<u32>::new(vertices);
+    for pair in pairs {
+        let [a, b] = pair.map(|vertex| sets.find_mut(vertex));
+        if !faces_of.contains_key(&a) {
+            sets.union(a, b);
+        } else if faces_of[&a].is_disjoint(&faces_of[&b]) {
+            sets.union(a, b);
+            let (root, absorbed) = if sets.find_mut(a) == a { (a, b) } else { (b, a) };
+            let faces = faces_of.remove(&absorbed).unwrap_or_default();
+            faces_of.entry(root).or_default().extend(faces);
+        }
+    }
+    sets.into_labeling()
+}
+
+/// For each vertex, the lowest-numbered one that it is a copy of; or `None` if there are no copies.
+/// These are [`Surface::welds`](crate::Surface::welds), without the rest of the surface.
+pub fn welds(poses: &PoseSet) -> Option<Vec<u32>> {
+    weld(poses, &Edges::of(poses.polygons()).open)
+}
+
+/// [`welds`], for a caller that has the open sides already.
+pub(crate) fn weld(poses: &PoseSet, open: &[Side]) -> Option<Vec<u32>> {
+    if open.is_empty() {
+        return None;
+    }
+    let welder = Welder::new(poses, open);
+    let pairs = open.par_iter().with_min_len(256).map_init(Vec::new, |rivals, &side| {
+        let ends = welder.partner(side, rivals)?.ends();
+        Some([0, 1].map(|end| [side.ends[end], ends[end]]))
     });
-    copies.iter().for_each(|&(copy, original)| lowest[copy as usize] = lowest[original as usize]);
-    (!copies.is_empty()).then_some(lowest)
+    let pairs: Vec<[[u32; 2]; 2]> = pairs.flatten_iter().collect();
+    if pairs.is_empty() {
+        return None;
+    }
+    let mut welds = joined(poses.polygons(), poses.vertex_count(), pairs.as_flattened());
+    let mut lowest = vec![u32::MAX; welds.len()];
+    for (vertex, set) in (0..).zip(&mut welds) {
+        lowest[*set as usize] = lowest[*set as usize].min(vertex);
+        *set = lowest[*set as usize];
+    }
+    (0..).zip(&welds).any(|(vertex, &original)| vertex != original).then_some(welds)
 }

@@ -1,36 +1,11 @@
-//! Face graphs, welding and labelings on small, awkward meshes.
+//! Face graphs and labelings on small, awkward meshes.
 
 use meshseg_mesh::{FaceGraph, Frame, Labeling, Polygons, PoseSet, Surface};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-/// Two triangles with vertices of their own, whose shared edge opens by `gaps`, one for each frame.
-fn lips(gaps: &[f64]) -> PoseSet {
-    let frame = |&gap: &f64| {
-        Frame::F64(vec![
-            [0., 0., 0.],
-            [1., 0., 0.],
-            [0., 1., 0.],
-            [1., -gap, 0.],
-            [0., -gap, 0.],
-            [0., -1., gap],
-        ])
-    };
-    PoseSet::new(
-        Polygons::from_triangles(&[[0, 1, 2], [3, 4, 5]]),
-        gaps.iter().map(frame).collect(),
-    )
-    .unwrap()
-}
-
-#[test]
-fn only_vertices_that_coincide_in_every_frame_are_welded() {
-    let seam = Surface::new(&lips(&[0.0, 1e-7, 0.0]));
-    assert_eq!((seam.shells().part_count(), seam.welds()), (1, Some(&[0, 1, 2, 1, 0, 5][..])));
-    let mouth = Surface::new(&lips(&[0.0, 0.0, 0.05, 0.0]));
-    assert_eq!((mouth.shells().part_count(), mouth.welds()), (2, None));
-}
+use crate::welding::lips;
 
 #[test]
 fn shells_are_linked_unless_kept_apart() {
