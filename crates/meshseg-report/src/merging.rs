@@ -1,27 +1,14 @@
-//! Which vertices to draw as one. Each function gives every vertex its stand-in.
+//! Which vertices of a large mesh to draw as one.
 
 use glam::DVec3;
-use meshseg_mesh::{Bounds, PoseSet};
+use meshseg_mesh::Bounds;
 use rustc_hash::FxHashMap;
 
 use crate::display_mesh::DisplayMesh;
 
-/// Joins exact copies, so that UV seams do not show in the shading.
-pub(crate) fn copies(mesh: &DisplayMesh, poses: &PoseSet) -> Vec<u32> {
-    let together = |a: u32, b: u32| {
-        let [a, b] = [a, b].map(|place| mesh.vertices[place as usize] as usize);
-        poses.frames().iter().all(|frame| frame.point(a) == frame.point(b))
-    };
-    let mut firsts = FxHashMap::with_capacity_and_hasher(mesh.vertices.len(), Default::default());
-    let stand_in = |(vertex, point): (u32, DVec3)| {
-        let first = *firsts.entry(point.to_array().map(f64::to_bits)).or_insert(vertex);
-        if first == vertex || together(first, vertex) { first } else { vertex }
-    };
-    (0..).zip(mesh.points(poses.reference(0))).map(stand_in).collect()
-}
-
 /// Vertex clustering (Rossignac and Borrel, 1993) into about `count` cells of a grid. Vertices
-/// merge only if they touch the same parts, so borders stay where they are.
+/// merge only if they touch the same parts, so borders stay where they are. Returns each vertex's
+/// stand-in.
 pub(crate) fn clusters(
     mesh: &DisplayMesh,
     points: &[DVec3],

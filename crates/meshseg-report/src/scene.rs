@@ -3,7 +3,7 @@
 use meshseg_mesh::{Bounds, Labeling, PoseSet};
 
 use crate::display_mesh::DisplayMesh;
-use crate::merging::{clusters, copies};
+use crate::merging::clusters;
 use crate::viewpoint::Viewpoint;
 
 /// Meshes with more triangles are simplified.
@@ -32,8 +32,10 @@ impl<'a> Scene<'a> {
     /// Unless there is one label for each face.
     pub fn new(poses: &'a PoseSet, labeling: &'a Labeling) -> Self {
         assert_eq!(labeling.labels().len(), poses.face_count(), "one label for each face");
-        let whole = DisplayMesh::whole(poses);
-        let mut mesh = whole.merged(&copies(&whole, poses));
+        // Welded, so that UV seams do not show in the shading.
+        let stand_ins = meshseg_mesh::welds(poses)
+            .unwrap_or_else(|| (0..poses.vertex_count() as u32).collect());
+        let mut mesh = DisplayMesh::whole(poses).merged(&stand_ins);
         let simplified = mesh.triangles.len() > MOST_TRIANGLES;
         for count in SIMPLIFIED_VERTICES {
             if mesh.triangles.len() > MOST_TRIANGLES {

@@ -106,9 +106,12 @@ fn copies_of_a_vertex_are_joined_unless_they_part() {
         vec![[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [0., 1., 0.], [1., 0., 0.], [1., 1., 0.]];
     let mut open = closed.clone();
     open[4][2] = 0.5;
-    let poses = PoseSet::new(polygons, vec![Frame::F32(closed), Frame::F32(open)]).unwrap();
-    let html = page(&poses, &Labeling::from_labels(&[0, 0]));
-    assert_eq!(array::<u32>(&html, "triangles"), [0, 1, 2, 2, 3, 4]);
+    for (pose, triangles) in [(closed.clone(), [0, 1, 2, 2, 1, 3]), (open, [0, 1, 2, 3, 4, 5])] {
+        let frames = vec![Frame::F32(closed.clone()), Frame::F32(pose)];
+        let poses = PoseSet::new(polygons.clone(), frames).unwrap();
+        let html = page(&poses, &Labeling::from_labels(&[0, 0]));
+        assert_eq!(array::<u32>(&html, "triangles"), triangles);
+    }
 }
 
 #[test]
