@@ -82,19 +82,24 @@ impl Bridger<'_> {
 
     fn touching(&self, probes: &[Site]) -> Vec<Contact> {
         let face_counts = self.shells.sizes();
+        let carriers_of =
+            |own: usize| face_counts.partition_point(|&faces| faces >= CARRIER_FACTOR * own);
+        let mut on_carriers =
+            self.nearest.of_groups_below(carriers_of(face_counts[face_counts.len() - 1]) as u32);
+        on_carriers.regroup(|site| self.shell_of(self.sites[site as usize]));
         let of_face = |mut contacts: Vec<Contact>, probes: &[Site]| {
             let (middle, shell) = (Site { side: None, ..probes[0] }, self.shell_of(probes[0]));
             let own = face_counts[shell as usize];
-            let carriers = face_counts.partition_point(|&faces| faces >= CARRIER_FACTOR * own);
             let non_riders = face_counts.partition_point(|&faces| CARRIER_FACTOR * faces > own);
             let among = |shells: usize| Among {
                 groups_below: shells as u32,
                 except_group: shell,
                 ..Among::ALL
             };
-            let rides = self.push_touching(middle, among(carriers), &mut contacts);
+            let rides =
+                self.push_touching(middle, &on_carriers, among(carriers_of(own)), &mut contacts);
             for &probe in probes.iter().filter(|probe| probe.side.is_some() || !rides) {
-                self.push_touching(probe, among(non_riders), &mut contacts);
+                self.push_touching(probe, &self.nearest, among(non_riders), &mut contacts);
             }
             contacts
         };
@@ -103,9 +108,15 @@ impl Bridger<'_> {
     }
 
     /// Appends at most one contact for each shell, and says whether there was any.
-    fn push_touching(&self, probe: Site, among: Among, contacts: &mut Vec<Contact>) -> bool {
+    fn push_touching(
+        &self,
+        probe: Site,
+        nearest: &Nearest,
+        among: Among,
+        contacts: &mut Vec<Contact>,
+    ) -> bool {
         let (place, first, mut limit) = (self.gauge.at_rest(probe), contacts.len(), f64::INFINITY);
-        for site in self.nearest.around::<CANDIDATES>(place, among) {
+        for site in nearest.around::<CANDIDATES>(place, among) {
             let site = self.sites[site as usize];
             let distance = self.gauge.at_rest(site).distance(place);
             let reaches = |earlier: &Contact| {

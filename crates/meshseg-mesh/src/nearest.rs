@@ -27,6 +27,7 @@ impl Among {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Point {
     place: DVec3,
     number: u32,
@@ -55,7 +56,15 @@ impl Nearest {
     /// Numbers the places from 0, and puts them all in group 0.
     pub fn new(places: impl IndexedParallelIterator<Item = DVec3>) -> Self {
         let point = |(number, place)| Point { place, number: number as u32, group: 0 };
-        let mut points: Vec<Point> = places.enumerate().map(point).collect();
+        Self::of(places.enumerate().map(point).collect())
+    }
+
+    /// A tree of only the points in the lowest groups. It is quicker if they are few among many.
+    pub fn of_groups_below(&self, limit: u32) -> Self {
+        Self::of(self.points.iter().filter(|point| point.group < limit).copied().collect())
+    }
+
+    fn of(mut points: Vec<Point>) -> Self {
         let leaves = points.len().div_ceil(MOST_IN_A_LEAF).next_power_of_two();
         let empty = Node { bounds: Bounds::around([]), lowest_groups: [0, NO_GROUP] };
         let mut nodes = vec![empty; 2 * leaves - 1];
