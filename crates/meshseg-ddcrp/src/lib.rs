@@ -17,28 +17,35 @@
 //! # Ok::<(), meshseg_ddcrp::ModelError>(())
 //! ```
 
-mod agreement;
 mod chain;
+mod confidence;
+mod default_prior;
 mod error;
 mod evidence;
+mod merging;
+mod monitor;
 mod motions;
 mod posterior;
 mod prediction;
 mod prior;
 mod regression;
 mod sampler;
-mod scaled_prior;
-mod seams;
 mod search;
+mod settings;
+mod solution;
 mod solve;
+mod survey;
 
 pub use chain::{Chain, TracePoint};
+pub use default_prior::check_noise;
 pub use error::ModelError;
 pub use evidence::Evidence;
+pub use monitor::{Monitor, Progress};
 pub use motions::Motions;
 pub use posterior::{MotionDraw, MotionPosterior};
 pub use prediction::{Prediction, PredictionError};
 pub use prior::{Affine, Prior, PriorParameters, SubjectPrior, apply, check_poses};
 pub use sampler::Sampler;
-pub use scaled_prior::check_noise;
-pub use solve::{Method, Monitor, Progress, Settings, Shortcuts, Solution, solve};
+pub use settings::{Method, Settings};
+pub use solution::{Shortcuts, Solution};
+pub use solve::{Model, solve};

@@ -52,18 +52,31 @@ impl Motions {
             face_error: vec![0.0; poses.face_count()],
             face_error_percent: vec![0.0; poses.face_count()],
         };
+        let weight = |face: usize| weights.map_or(1.0, |weights| weights[face]);
+        let count = |faces: &Vec<u32>| faces.iter().map(|&face| weight(face as usize)).sum();
+        let counts: Vec<f64> = members.iter().map(count).collect();
+        let strengths = prior.precisions().map(|precisions| {
+            let each = || precisions.iter().enumerate();
+            let logs: f64 = each().map(|(face, precision)| weight(face) * precision.ln()).sum();
+            motions.log_likelihood += 1.5 * poses.pose_count() as f64 * logs;
+            Vec::from_iter(each().map(|(face, precision)| weight(face) * precision))
+        });
         for subject in 0..poses.subjects().len() {
-            motions.add_subject(
-                poses,
-                prior,
-                subject,
-                &Group::all(poses, subject, &members, weights),
-            );
+            let parts = Group::all(poses, subject, &members, strengths.as_deref().or(weights));
+            motions.add_subject(poses, prior, subject, &parts, &counts);
         }
         if motions.log_likelihood.is_finite() { Ok(motions) } else { Err(ModelError::Overflow) }
     }
 
-    fn add_subject(&mut self, poses: &PoseSet, prior: &Prior, subject: usize, parts: &[Group]) {
+    /// `counts` has each part's N.
+    fn add_subject(
+        &mut self,
+        poses: &PoseSet,
+        prior: &Prior,
+        subject: usize,
+        parts: &[Group],
+        counts: &[f64],
+    ) {
         let (frames, n0, prior) = (&poses.subjects()[subject], prior.n0, &prior.subjects[subject]);
         let xx: Vec<_> = parts.iter().map(Group::xx).collect();
         let k: Vec<_> = parts.iter().map(|part| prior.k_about(part.centre)).collect();
@@ -84,8 +97,7 @@ impl Motions {
         let fits = fit_groups(poses, parts, &frames.poses, solve, keep);
 
         let log_det_k = Ldl::clamped(&prior.k).log_det();
-        for (part, (group, sxx)) in parts.iter().zip(&factors).enumerate() {
-            let n = group.weight;
+        for (part, (&n, sxx)) in counts.iter().zip(&factors).enumerate() {
             let per_pose = 1.5 * (log_det_k - sxx.log_det() - n * PI.ln()) - n / 2.0 * s0.log_det()
                 + ln_gamma3_ratio(n0 / 2.0, n / 2.0);
             let scatters = fits.frames.iter().map(|pose| sandwich(&whiten, &pose[part].1));
@@ -99,13 +111,13 @@ impl Motions {
         }
         let at_rest = |part: &Group| (multiply(&no_motion(), &translation(part.centre)), prior.s0);
         self.frames[frames.reference] = parts.iter().map(at_rest).collect();
-        let shared = parts.iter().zip(precisions);
+        let shared = parts.iter().zip(precisions).zip(counts);
         self.shared.push(
             shared
-                .map(|(part, precision)| Shared {
+                .map(|((part, precision), n)| Shared {
                     centre: part.centre,
                     precision,
-                    dof: part.weight + n0,
+                    dof: n + n0,
                 })
                 .collect(),
         );

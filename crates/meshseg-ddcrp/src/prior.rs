@@ -110,6 +110,21 @@ pub struct Prior {
     pub(crate) subjects: Vec<SubjectPrior>,
     /// Whether n0 is so large, and S0 so shaped, that Σ is in effect the known σ²·I.
     pub(crate) noise_is_known: bool,
+    /// How σ² varies over the surface, if it does.
+    pub(crate) field: Option<NoiseField>,
+}
+
+/// A noise scale for each face, with the parts that it was set from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct NoiseField {
+    /// λ: a face's noise covariance is Σ/λ.
+    pub precisions: Vec<f64>,
+    /// The parts that the survey found.
+    pub parts: Labeling,
+    /// For each of those, how many times worse the fit is without it.
+    pub ratios: Vec<f64>,
+    /// For each body, λ where the survey sees nothing special.
+    pub plain: Vec<f64>,
 }
 
 impl Prior {
@@ -123,7 +138,7 @@ impl Prior {
             k,
             m: vec![m; subject.poses.len()],
         });
-        Ok(Self { n0, alpha, subjects: subjects.collect(), noise_is_known: false })
+        Ok(Self { n0, alpha, subjects: subjects.collect(), noise_is_known: false, field: None })
     }
 
     /// The degrees of freedom of the noise covariance.
@@ -141,11 +156,31 @@ impl Prior {
         &self.subjects
     }
 
+    /// The same prior with a precision λ for each face, each a finite number above 0.
+    pub fn with_precisions(self, precisions: Vec<f64>) -> Result<Self, ModelError> {
+        if let Some(&value) = precisions.iter().find(|value| !(**value > 0.0 && value.is_finite()))
+        {
+            return Err(ModelError::OutOfRange { name: "precision", value, least: 0.0 });
+        }
+        // As if a survey had found one part beyond all doubt.
+        let (parts, ratios) = (Labeling::from_labels(&vec![0; precisions.len()]), vec![f64::MAX]);
+        Ok(Self {
+            field: Some(NoiseField { precisions, parts, ratios, plain: Vec::new() }),
+            ..self
+        })
+    }
+
+    /// Each face's precision λ, unless all are 1. Its noise covariance is its part's Σ over λ.
+    pub fn precisions(&self) -> Option<&[f64]> {
+        self.field.as_ref().map(|field| &field.precisions[..])
+    }
+
     /// Checks that a pose set can be scored, and is of the shape that this prior was made for.
     pub(crate) fn check_fits(&self, poses: &PoseSet) -> Result<(), ModelError> {
         check_surface(poses)?;
         let own = self.subjects.iter().map(|subject| subject.m.len());
         let fits = own.eq(poses.subjects().iter().map(|subject| subject.poses.len()));
+        let fits = fits && self.precisions().is_none_or(|each| each.len() == poses.face_count());
         if fits { Ok(()) } else { Err(ModelError::OtherPoses) }
     }
 }

@@ -11,6 +11,7 @@
 //! assert_eq!(factor.solve([6.0, 5.0]), [1.0, 1.0]);
 //! ```
 
+mod blend;
 mod cloud;
 mod gamma;
 mod ldl;
@@ -18,6 +19,7 @@ mod matrix;
 mod moments;
 mod simd;
 
+pub use blend::{Blend, MOST_CHOICES, ResidualProducts};
 pub use cloud::{Cloud, Residuals};
 pub use gamma::{ln_gamma3, ln_gamma3_ratio};
 pub use ldl::{Ldl, log_det_identity_plus};

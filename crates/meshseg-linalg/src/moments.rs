@@ -112,6 +112,12 @@ impl Moments {
     pub fn squared_residual(self, fit: &[f64], record: &[f64]) -> f64 {
         dispatch!(squared_residual(self, fit, record))
     }
+
+    /// Writes what a fit leaves of a record's y, and returns its squares. For [`Squares::Total`].
+    #[inline]
+    pub fn write_residual(self, fit: &[f64], record: &[f64], left: &mut [f64]) -> f64 {
+        dispatch!(write_residual(self, fit, record, left))
+    }
 }
 
 /// target += scale·source
@@ -321,6 +327,26 @@ fn residual<S: Simd>(
         residual = residual.minus(x[row], Vector(simd, coefficients[row][i]));
     }
     residual
+}
+
+#[inline(always)]
+fn write_residual<S: Simd>(
+    simd: S,
+    layout: Moments,
+    fit: &[f64],
+    record: &[f64],
+    left: &mut [f64],
+) -> f64 {
+    let length = layout.columns / S::F64_LANES;
+    let (x, y) = record.split_at(4);
+    let (x, [y]) = (Vector::splat4(simd, [x[0], x[1], x[2], 1.0]), rows::<S, 1>(y, length));
+    let (coefficients, [left]) = (rows::<S, 4>(fit, length), rows_mut::<S, 1>(left, length));
+    let mut total = Vector::splat(simd, 0.0);
+    for i in 0..length {
+        let r = residual(&x, y, &coefficients, i);
+        (left[i], total) = (r.1, total.plus(r, r));
+    }
+    total.sum()
 }
 
 #[inline(always)]

@@ -161,3 +161,31 @@ fn gamma_has_its_known_value() {
     // Γ₃(2) = π^(3/2) · Γ(2) · Γ(3/2) · Γ(1) = π² / 2
     assert!(close(ln_gamma3(2.0), (std::f64::consts::PI.powi(2) / 2.0).ln()));
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_written_residual_matches_faer(values in vec(-1.0..1.0f64, 12 * 16)) {
+        let layout = Moments::total(12);
+        let (problem, mut fit) = (regression(layout, &values, 1.0), vec![0.0; layout.fit_len()]);
+        layout.fit(&problem.sums, &problem.sxx, &mut fit);
+        let (mut left, expected) = ([0.0; 12], problem.first_residual());
+        prop_assert!(close(layout.write_residual(&fit, &problem.records[0], &mut left), expected.squared_norm_l2()));
+        prop_assert!((0..12).all(|i| close(left[i], expected[(i, 0)])));
+    }
+
+    #[test]
+    fn a_blend_leaves_what_it_says_and_with_all_choices_the_least(
+        values in vec(-1.0..1.0f64, 12 * MOST_CHOICES), count in 1..=MOST_CHOICES, most in 1..=MOST_CHOICES, convex: bool,
+    ) {
+        let residuals: Vec<&[f64]> = values.chunks(12).take(count).collect();
+        let Blend { weights, squares } = ResidualProducts::new(&residuals).blend(0, most, convex);
+        let all = Mat::from_fn(12, count, |i, j| residuals[j][i]);
+        prop_assert!(close(squares, (&all * Mat::from_fn(count, 1, |j, _| weights[j])).squared_norm_l2()));
+        prop_assert!(close(weights.iter().sum(), 1.0) && weights.iter().filter(|w| **w != 0.0).count() <= most);
+        prop_assert!(!convex || weights.iter().all(|weight| *weight >= 0.0));
+        let least = 1.0 / inverse(&(all.transpose() * &all)).sum();
+        prop_assert!(convex || most < count || close(squares, least));
+    }
+}

@@ -90,6 +90,19 @@ impl Frame {
         }
     }
 
+    /// Writes the squared distance between each pair of vertices.
+    pub fn squared_lengths(&self, edges: &[[u32; 2]], squares: &mut [f64]) {
+        let each = squares.iter_mut().zip(edges.iter().map(|ends| ends.map(|end| end as usize)));
+        match self {
+            Self::F32(points) => each.for_each(|(square, [a, b])| {
+                *square = glam::Vec3::from(points[a]).distance_squared(points[b].into()).into();
+            }),
+            Self::F64(points) => each.for_each(|(square, [a, b])| {
+                *square = DVec3::from(points[a]).distance_squared(points[b].into());
+            }),
+        }
+    }
+
     /// Every face's centroid.
     pub fn centroids(&self, polygons: &Polygons) -> Vec<DVec3> {
         match self {

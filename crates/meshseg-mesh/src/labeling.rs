@@ -75,7 +75,7 @@ impl Labeling {
     }
 
     /// Joins the parts that have the same entry in `group_of`.
-    pub(crate) fn merged(&self, group_of: &[u32]) -> Self {
+    pub fn merged(&self, group_of: &[u32]) -> Self {
         Self::from_labels(&Vec::from_iter(self.labels.iter().map(|&part| group_of[part as usize])))
     }
 

@@ -67,6 +67,10 @@ impl Segmentation {
         PyArray1::from_slice(py, self.0.motions.face_error())
     }
 
+    fn face_noise<'py>(&self, py: Python<'py>) -> Flat<'py, f64> {
+        PyArray1::from_vec(py, self.0.face_noise())
+    }
+
     fn face_confidence<'py>(&self, py: Python<'py>) -> Flat<'py, f32> {
         PyArray1::from_slice(py, &self.0.face_confidence)
     }

@@ -18,7 +18,7 @@ def test_arrays_files_and_the_command_agree(dog, dog_folder, result, tmp_path):
         assert np.array_equal(np.loadtxt(folder / "vertex_labels.seg"), result.vertex_labels)
         assert np.array_equal(np.load(folder / "samples.npy"), result.samples)
         assert np.array_equal(saved["mean"], result.transforms)
-        for name in ("precision", "scale", "dof", "face_error", "face_confidence"):
+        for name in ("precision", "scale", "dof", "face_error", "face_confidence", "face_noise"):
             assert np.array_equal(saved[name], getattr(result, name))
         assert json.loads((folder / "summary.json").read_text())["parts"] == result.parts
 

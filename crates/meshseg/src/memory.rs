@@ -6,10 +6,7 @@ use crate::Options;
 
 /// Finding the parts and saving them. The solver has freed its memory before the output is made.
 pub fn to_segment(poses: &PoseSet, options: &Options) -> u64 {
-    let solver = match options.labels {
-        Some(_) => 0,
-        None => options.settings().memory(poses, options.prior.is_none()),
-    };
+    let solver = options.settings().memory(poses, options.prior.is_none());
     let faces = poses.face_count() as u64;
     let surface = 170 * faces;
     let parts = options.parts.unwrap_or(20).min(poses.face_count());

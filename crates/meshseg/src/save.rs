@@ -189,6 +189,7 @@ impl Segmentation {
         npz.add("dof", &[frames, parts], &self.posterior_array(|posterior| [[posterior.dof()]]))?;
         npz.add("face_error", &[poses.face_count()], self.motions.face_error())?;
         npz.add("face_confidence", &[poses.face_count()], &self.face_confidence)?;
+        npz.add("face_noise", &[poses.face_count()], &self.face_noise())?;
         let subjects = poses.subject_of_frames().into_iter();
         let references: Vec<i32> =
             subjects.map(|subject| poses.subjects()[subject].reference as i32).collect();

@@ -1,6 +1,8 @@
 use std::time::Instant;
 
-use meshseg_ddcrp::{Monitor, Motions, Prior, Settings, Solution, check_poses, solve};
+use meshseg_ddcrp::{
+    Method, Model, ModelError, Monitor, Motions, Prediction, Prior, Settings, Solution, check_poses,
+};
 use meshseg_io::check_memory;
 use meshseg_mesh::{Labeling, Mirror, PoseSet, Surface, smooth_borders};
 use serde::{Deserialize, Serialize};
@@ -20,7 +22,7 @@ pub struct Segmentation {
     pub parts: Vec<PartSummary>,
     /// The posterior of each part's motion in each frame, the log-likelihood and the faces' errors.
     pub motions: Motions,
-    /// For each face, the share of the chains' results and samples that agree with its part.
+    /// For each face, how likely it is to keep its part on other poses of the same figure.
     /// It is 1 throughout if the labels were given.
     pub face_confidence: Vec<f32>,
     /// The chains, their samples and their agreement; `None` if the labels were given.
@@ -37,17 +39,31 @@ pub struct Segmentation {
 pub(crate) struct Parts {
     pub surface: Surface,
     pub labeling: Labeling,
-    prior: Prior,
     mirror: Option<Mirror>,
-    solution: Option<Solution>,
+    /// `None` if the labels were given.
+    solved: Option<(Solution, Prior)>,
+}
+
+fn model<'a>(
+    poses: &'a PoseSet,
+    surface: &'a Surface,
+    options: &Options,
+) -> Result<Model<'a>, ModelError> {
+    match (&options.prior, options.sampler) {
+        (Some(parameters), _) => Model::new(poses, surface, Prior::given(parameters, poses)?),
+        (None, Method::Gibbs) => {
+            Model::new(poses, surface, Prior::even(poses, surface, options.noise)?)
+        }
+        (None, Method::Search) => Model::scaled(poses, surface, options.noise),
+    }
 }
 
 impl Parts {
-    /// `effort` multiplies the length of the search.
+    /// `settings` are those of the options, with any changes that the caller needs.
     pub fn find(
         poses: &PoseSet,
         options: &Options,
-        effort: f64,
+        settings: Settings,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         let start = Instant::now();
@@ -55,26 +71,24 @@ impl Parts {
         check_poses(poses)?;
         check_memory(crate::memory::to_segment(poses, options))?;
         let surface = options.surface.surface(poses);
-        let prior = match &options.prior {
-            Some(parameters) => Prior::given(parameters, poses)?,
-            None => Prior::scaled(poses, &surface, options.noise)?,
-        };
-        tracing::info!(
-            shells = surface.shells().part_count(),
-            seconds = start.elapsed().as_secs_f64(),
-            "set the prior"
-        );
-
         let mirror =
             options.symmetry.map(|plane| Mirror::find(poses, &surface, plane)).transpose()?;
-        let settings = Settings { mirror, effort, ..options.settings() };
-        let (labeling, solution) = match &options.labels {
+        let settings = Settings { mirror, ..settings };
+        let (labeling, solved) = match &options.labels {
             Some(labels) => {
                 (Labeling::from_labels(&poses.face_labels(labels, options.labels_per)?), None)
             }
             None => {
-                let solution = solve(poses, &surface, &prior, &settings, monitor)?;
-                (solution.labeling.clone(), Some(solution))
+                let model = model(poses, &surface, options)?;
+                let (shells, seconds) =
+                    (surface.shells().part_count(), start.elapsed().as_secs_f64());
+                tracing::info!(shells, seconds, "set the prior");
+                let solution = model.solve(&settings, monitor)?;
+                let prior = match settings.parts {
+                    Some(_) => model.prior().for_parts(&solution.labeling),
+                    None => model.prior().clone(),
+                };
+                (solution.labeling.clone(), Some((solution, prior)))
             }
         };
         let labeling = smooth_borders(
@@ -90,7 +104,7 @@ impl Parts {
             "found the parts"
         );
 
-        Ok(Self { surface, labeling, prior, mirror: settings.mirror, solution })
+        Ok(Self { surface, labeling, mirror: settings.mirror, solved })
     }
 }
 
@@ -102,17 +116,34 @@ pub fn segment(
     monitor: &dyn Monitor,
 ) -> Result<Segmentation, Error> {
     let start = Instant::now();
-    let Parts { surface, prior, mirror, labeling, solution } =
-        Parts::find(poses, options, 1.0, monitor)?;
-    let motions = Motions::new(poses, &prior, &labeling, surface.weights())?;
-    let (vertex_labels, parts) = rayon::join(
-        || surface.vertex_labels(poses, &labeling),
-        || part_summaries(&surface, &labeling, motions.face_error_percent(), mirror.as_ref()),
-    );
-    let face_confidence = match &solution {
+    let Parts { surface, mirror, labeling, solved } =
+        Parts::find(poses, options, options.settings(), monitor)?;
+    let (mut solution, prior) = match solved {
+        Some((solution, prior)) => (Some(solution), prior),
+        None => (None, model(poses, &surface, options)?.prior().for_parts(&labeling)),
+    };
+    let motions_of = |labeling: &Labeling| Motions::new(poses, &prior, labeling, surface.weights());
+    let confidence = || match &solution {
         Some(solution) => solution.face_confidence(&labeling),
         None => vec![1.0; poses.face_count()],
     };
+    let (motions, (vertex_labels, face_confidence)) = rayon::join(
+        || motions_of(&labeling),
+        || (surface.vertex_labels(poses, &labeling), confidence()),
+    );
+    let motions = motions?;
+    if let Some(solution) = &mut solution {
+        solution.anchor_traces(match solution.labeling == labeling {
+            true => motions.log_likelihood(),
+            false => motions_of(&solution.labeling)?.log_likelihood(),
+        });
+    }
+    // Where faces differ in precision, the posterior mean is not the least-squares map that errors
+    // are compared by.
+    let plain = prior.precisions().map(|_| Prediction::new(poses, &labeling, surface.weights()));
+    let plain = plain.transpose()?;
+    let face_error = plain.as_ref().map_or(motions.face_error_percent(), |plain| &plain.faces);
+    let parts = part_summaries(&surface, &labeling, face_error, mirror.as_ref());
     let (options, seconds) = (options.clone(), start.elapsed().as_secs_f64());
     tracing::info!(log_likelihood = motions.log_likelihood(), seconds, "fitted the motions");
     Ok(Segmentation {
@@ -139,7 +170,15 @@ impl Segmentation {
         self.solution.as_ref().map_or(&[], |solution| &solution.samples)
     }
 
-    /// The mean distance of a face from its part's motion, as a percentage of the diagonal.
+    /// What the prior multiplies its part's noise covariance by at each face.
+    pub fn face_noise(&self) -> Vec<f64> {
+        match self.prior.precisions() {
+            Some(precisions) => precisions.iter().map(|precision| 1.0 / precision).collect(),
+            None => vec![1.0; self.labeling.labels().len()],
+        }
+    }
+
+    /// The mean distance of a face from its part's least-squares motion, as a percentage of the diagonal.
     pub fn mean_error(&self) -> f64 {
         let weighted: f64 = self.parts.iter().map(|part| part.error * part.weight).sum();
         weighted / self.parts.iter().map(|part| part.weight).sum::<f64>()

@@ -22,7 +22,7 @@ pub struct PartSummary {
     pub size: usize,
     /// The total weight of its faces.
     pub weight: f64,
-    /// Its faces' mean distance from its motion, as a percentage of the reference's diagonal.
+    /// Its faces' mean distance from its least-squares motion, as a percentage of the reference's diagonal.
     pub error: f64,
     /// The parts that it borders on, ascending.
     pub neighbours: Vec<usize>,

@@ -1,56 +1,32 @@
 //! The data as the sampler and the search see it: one record per site, and sums over sites.
 //!
-//! A site is a face or a patch of faces. Its record holds, for each subject, its centroid x in the
-//! reference at unit size, and its centroids y in the poses, less the prior's mean motion and
+//! A site is a face, a patch of faces or a node. Its record holds, for each subject, its centroid x
+//! in the reference at unit size, and its centroids y in the poses, less the prior's mean motion and
 //! whitened by the prior's noise. So M is 0 and S0 is I here, and no score depends on units.
 
+mod derived;
+mod layout;
 mod principal;
 mod records;
 
 use std::sync::Arc;
 
-use meshseg_linalg::{Ldl, Matrix, Moments, Squares, add, add_scaled, ln_gamma3_ratio};
+use meshseg_linalg::{Moments, Squares, ln_gamma3_ratio};
 
-/// One subject's share of each record, set of sums and fit.
-#[derive(Debug, Clone)]
-struct Block {
-    moments: Moments,
-    record: usize,
-    sums: usize,
-    fit: usize,
-    poses: f64,
-    k: Matrix<4, 4>,
-    log_det_k: f64,
-}
-
-impl Block {
-    #[inline(always)]
-    fn sxx(&self, sums: &[f64]) -> Ldl<4> {
-        Ldl::clamped(&add(&Moments::xx(&sums[self.sums..self.sums + 16]), &self.k))
-    }
-}
-
-/// Everything but the records, so that coarser sites can share it.
-#[derive(Debug)]
-struct Layout {
-    blocks: Vec<Block>,
-    record_len: usize,
-    sums_len: usize,
-    fit_len: usize,
-    n0: f64,
-    /// log Γ₃((N + n0)/2) − log Γ₃(n0/2) for each whole N, where faces are not weighted.
-    gamma_ratios: Vec<f64>,
-}
+use layout::{Block, Layout};
+pub(crate) use principal::MOST_COLUMNS;
 
 /// The marginal likelihood of any set of sites, from its sums.
 #[derive(Debug, Clone)]
 pub struct Evidence {
     layout: Arc<Layout>,
-    records: Vec<f64>,
+    records: Arc<Vec<f64>>,
+    /// How many faces each site counts as.
     weights: Vec<f64>,
+    /// Each site's weight times its precision, for each side in turn.
+    strengths: Vec<f64>,
     /// What turns the total score of a segmentation into its log-likelihood.
     offset: f64,
-    reduced: bool,
 }
 
 impl Evidence {
@@ -68,9 +44,18 @@ impl Evidence {
         self.layout.fit_len
     }
 
+    pub(crate) fn record_len(&self) -> usize {
+        self.layout.record_len
+    }
+
     /// Whether the poses were replaced by fewer principal ones.
     pub(crate) fn is_reduced(&self) -> bool {
-        self.reduced
+        self.layout.blocks.iter().any(|block| block.axes.is_some())
+    }
+
+    /// Whether the prior fixes the noise. Otherwise each part has its own.
+    pub(crate) fn noise_is_known(&self) -> bool {
+        self.layout.blocks[0].moments.squares() == Squares::Total
     }
 
     /// The log-likelihood of a segmentation, in the input's units, from its parts' total score.
@@ -83,14 +68,25 @@ impl Evidence {
         self.weights[site]
     }
 
+    /// How hard a site pulls on its part's motion.
+    #[inline]
+    pub(crate) fn strength(&self, site: usize) -> f64 {
+        self.strengths[site * self.layout.sides]
+    }
+
     /// The total weight of the sites in a set of sums.
     #[inline]
-    pub(crate) fn total_weight(sums: &[f64]) -> f64 {
-        sums[15]
+    pub(crate) fn total_weight(&self, sums: &[f64]) -> f64 {
+        sums[self.layout.sums_len - 1]
     }
 
     pub(crate) fn pose_count(&self) -> f64 {
         self.layout.blocks.iter().map(|block| block.poses).sum()
+    }
+
+    /// The number of poses, with a mirror image's not counted again.
+    pub(crate) fn poses_per_side(&self) -> usize {
+        self.pose_count() as usize / self.layout.sides
     }
 
     /// The root-mean-square distance of a part's sites from their centre, in the first reference.
@@ -109,10 +105,24 @@ impl Evidence {
     /// Adds a site to `sums` if `sign` is 1, or takes it out if `sign` is −1.
     #[inline]
     pub fn accumulate(&self, sums: &mut [f64], site: usize, sign: f64) {
-        let (record, weight) = (self.record(site), sign * self.weights[site]);
+        self.accumulate_as(sums, site, self.record(site), sign);
+    }
+
+    #[inline(always)]
+    fn accumulate_as(&self, sums: &mut [f64], site: usize, record: &[f64], times: f64) {
+        let strengths = &self.strengths[site * self.layout.sides..];
         for block in &self.layout.blocks {
-            block.moments.accumulate(&mut sums[block.sums..], &record[block.record..], weight);
+            let strength = times * strengths[block.side];
+            block.moments.accumulate(&mut sums[block.sums..], &record[block.record..], strength);
         }
+        sums[self.layout.sums_len - 1] += times * self.weights[site];
+    }
+
+    /// The sums of some sites.
+    pub(crate) fn sums(&self, sites: impl IntoIterator<Item = u32>) -> Vec<f64> {
+        let mut sums = vec![0.0; self.sums_len()];
+        sites.into_iter().for_each(|site| self.accumulate(&mut sums, site as usize, 1.0));
+        sums
     }
 
     #[inline]
@@ -125,7 +135,7 @@ impl Evidence {
     /// over poses, the sum of 3/2·log(|K|/|Sxx|) + log(Γ₃((N + n0)/2)/Γ₃(n0/2)) − (N + n0)/2·log|I + Sy|x|.
     /// Where the noise is known, the last two terms are their limit, −trace(Sy|x)/2.
     pub fn score(&self, sums: &[f64]) -> f64 {
-        let n = Self::total_weight(sums);
+        let n = self.total_weight(sums);
         let score_of = |block: &Block| {
             let (sxx, own) = (block.sxx(sums), &sums[block.sums..]);
             let misfit = match block.moments.squares() {
@@ -140,18 +150,29 @@ impl Evidence {
         self.layout.blocks.iter().map(score_of).sum()
     }
 
-    /// A bound on a part's total [`distance`](Self::distance) that needs only its sums.
-    pub(crate) fn distance_bound(&self, sums: &[f64]) -> f64 {
-        let bound = |block: &Block| {
-            let squares = block.moments.residual_trace(&sums[block.sums..], &block.sxx(sums));
-            (Self::total_weight(sums).max(0.0) * block.poses * squares).sqrt()
+    /// The total over subjects of `term(poses, squares left by the part's best motion)`.
+    #[inline(always)]
+    fn sum_squares(&self, sums: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+        let left = |block: &Block| {
+            term(block.poses, block.moments.residual_trace(&sums[block.sums..], &block.sxx(sums)))
         };
-        self.layout.blocks.iter().map(bound).sum()
+        self.layout.blocks.iter().map(left).sum()
     }
 
-    /// Writes a part's best motion. A fit ends with the scale and offset of its misfits.
+    /// The squares that a part's best motion leaves, where the noise is known.
+    pub(crate) fn squares(&self, sums: &[f64]) -> f64 {
+        self.sum_squares(sums, |_, squares| squares)
+    }
+
+    /// A bound on a part's total [`distance`](Self::distance) that needs only its sums.
+    pub(crate) fn distance_bound(&self, sums: &[f64]) -> f64 {
+        let n = self.total_weight(sums).max(0.0);
+        self.sum_squares(sums, |poses, squares| (n * poses * squares).sqrt())
+    }
+
+    /// Writes a part's best motion.
     pub(crate) fn fit(&self, sums: &[f64], fit: &mut [f64]) {
-        let dof = Self::total_weight(sums) + self.layout.n0;
+        let dof = self.total_weight(sums) + self.layout.n0;
         let (mut scale, mut offset) = (0.5, 0.0);
         for block in &self.layout.blocks {
             let (sxx, own) = (block.sxx(sums), &sums[block.sums..]);
@@ -165,72 +186,63 @@ impl Evidence {
         fit[self.layout.fit_len - 2..].copy_from_slice(&[scale, offset]);
     }
 
-    /// The total over subjects of `term(poses, squared residual)`.
+    /// The total over subjects of `term(block, squared residual)`.
     #[inline(always)]
-    fn sum_residuals(&self, fit: &[f64], site: usize, term: impl Fn(f64, f64) -> f64) -> f64 {
+    fn sum_residuals(&self, fit: &[f64], site: usize, term: impl Fn(&Block, f64) -> f64) -> f64 {
         let (record, mut total) = (self.record(site), 0.0);
         for block in &self.layout.blocks {
             total += term(
-                block.poses,
+                block,
                 block.moments.squared_residual(&fit[block.fit..], &record[block.record..]),
             );
         }
         total
     }
 
-    /// A site's negative log-density under a fit, per unit of weight and up to a constant.
+    /// The squares that a fit leaves at a site, whatever its weight and precision.
+    #[inline]
+    pub(crate) fn squared_residual(&self, fit: &[f64], site: usize) -> f64 {
+        self.sum_residuals(fit, site, |_, squares| squares)
+    }
+
+    /// A site's negative log-density under a fit, up to a constant.
     #[inline(always)]
     pub(crate) fn misfit(&self, fit: &[f64], site: usize) -> f64 {
-        let squares = self.sum_residuals(fit, site, |_, squares| squares);
-        fit[self.layout.fit_len - 2] * squares + fit[self.layout.fit_len - 1]
+        let strengths = &self.strengths[site * self.layout.sides..];
+        let squares =
+            self.sum_residuals(fit, site, |block, squares| strengths[block.side] * squares);
+        fit[self.layout.fit_len - 2] * squares + fit[self.layout.fit_len - 1] * self.weights[site]
     }
 
-    /// A site's root-mean-square distance from a fit, times the number of poses.
+    /// A site's root-mean-square distance from a fit, times its weight and the number of poses.
     #[inline(always)]
     pub(crate) fn distance(&self, fit: &[f64], site: usize) -> f64 {
-        self.sum_residuals(fit, site, |poses, squares| (poses * squares).sqrt())
+        self.weights[site]
+            * self.sum_residuals(fit, site, |block, squares| (block.poses * squares).sqrt())
     }
 
-    /// The evidence of pairs of sites that share a part but move on their own, as if the second
-    /// of each pair were a further subject.
-    pub(crate) fn paired(&self, pairs: &[(u32, u32)]) -> Self {
-        let Layout { ref blocks, record_len, sums_len, fit_len, n0, ref gamma_ratios } =
-            *self.layout;
-        let shifted = |block: &Block| Block {
-            record: block.record + record_len,
-            sums: block.sums + sums_len,
-            fit: block.fit + fit_len,
-            ..block.clone()
-        };
-        let layout = Layout {
-            blocks: blocks.iter().cloned().chain(blocks.iter().map(shifted)).collect(),
-            record_len: 2 * record_len,
-            sums_len: 2 * sums_len,
-            fit_len: 2 * fit_len,
-            n0,
-            gamma_ratios: gamma_ratios.clone(),
-        };
-        let mut records = Vec::with_capacity(pairs.len() * layout.record_len);
-        pairs
-            .iter()
-            .flat_map(|&(a, b)| [a, b])
-            .for_each(|site| records.extend(self.record(site as usize)));
-        let weights = pairs.iter().map(|&(site, _)| self.weights[site as usize]).collect();
-        Self { layout: Arc::new(layout), records, weights, ..*self }
+    /// Writes what a fit leaves of a site's y into those places of a record. Returns the squares.
+    #[inline]
+    pub(crate) fn write_residual(&self, fit: &[f64], site: usize, left: &mut [f64]) -> f64 {
+        let (record, mut total) = (self.record(site), 0.0);
+        for Block { moments, record: at, fit: from, .. } in &self.layout.blocks {
+            total += moments.write_residual(&fit[*from..], &record[*at..], &mut left[at + 4..]);
+        }
+        total
     }
 
-    /// The evidence of patches, each standing at the weighted mean of its sites.
-    pub(crate) fn averaged(&self, patch_of: &[u32], patches: usize) -> Self {
-        let length = self.layout.record_len;
-        let (mut records, mut weights) = (vec![0.0; patches * length], vec![0.0; patches]);
-        for (site, &patch) in patch_of.iter().enumerate() {
-            let (patch, weight) = (patch as usize, self.weights[site]);
-            add_scaled(&mut records[patch * length..], self.record(site), weight);
-            weights[patch] += weight;
+    /// Adds a site to `sums`, so many times, as if its y were a residual's.
+    #[inline]
+    pub(crate) fn accumulate_residual(
+        &self,
+        sums: &mut [f64],
+        site: usize,
+        left: &mut [f64],
+        times: f64,
+    ) {
+        for block in &self.layout.blocks {
+            left[block.record..][..4].copy_from_slice(&self.record(site)[block.record..][..4]);
         }
-        for (record, weight) in records.chunks_mut(length).zip(&weights) {
-            record.iter_mut().for_each(|value| *value /= weight);
-        }
-        Self { layout: self.layout.clone(), records, weights, ..*self }
+        self.accumulate_as(sums, site, left, times);
     }
 }

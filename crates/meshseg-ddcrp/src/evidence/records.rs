@@ -1,23 +1,23 @@
-//! Builds the faces' records from the frames.
+//! Builds the sites' records from the frames.
 
 use std::f64::consts::PI;
 use std::ops::Range;
 use std::sync::Arc;
 
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatMut, Par};
+use faer::{Accum, MatMut, Par};
 use glam::DVec3;
 use meshseg_linalg::{Ldl, Matrix, Moments, diagonal, ln_gamma3_ratio, sandwich};
-use meshseg_mesh::{PoseSet, Surface};
+use meshseg_mesh::{Nodes, PoseSet, Surface};
 use rayon::prelude::*;
 
-use super::principal::principal_axes;
+use super::principal::{Projection, sample_nodes};
 use super::{Block, Evidence, Layout};
 use crate::prior::{Affine, apply};
 use crate::{ModelError, Prior, SubjectPrior};
 
-/// Faces and poses are read in tiles that stay in the cache.
-pub(super) const TILE_FACES: usize = 256;
+/// Sites and poses are read in tiles that stay in the cache.
+pub(super) const TILE_SITES: usize = 256;
 const TILE_POSES: usize = 32;
 
 /// One subject's centroids in the records' coordinates.
@@ -55,39 +55,57 @@ impl<'a> Displacements<'a> {
         }
     }
 
-    /// The number of values in a face's displacement: three for each pose.
+    /// The number of values in a site's displacement: three for each pose.
     pub fn columns(&self) -> usize {
         3 * self.frames.len()
     }
 
-    fn points(&self, faces: &[u32]) -> Vec<DVec3> {
-        let (reference, polygons) = (self.poses.reference(self.subject), self.poses.polygons());
-        faces
-            .iter()
-            .map(|&face| reference.centroid(polygons.face(face as usize)) - self.centre)
-            .collect()
+    fn point(&self, corners: &[u32]) -> DVec3 {
+        self.poses.reference(self.subject).centroid(corners) - self.centre
     }
 
-    /// Calls `take` with each run of columns and the faces' displacements there, a row per face.
-    pub fn for_each_tile(&self, faces: &[u32], mut take: impl FnMut(Range<usize>, MatMut<f64>)) {
-        let points = self.points(faces);
-        let corners: Vec<&[u32]> =
-            faces.iter().map(|&f| self.poses.polygons().face(f as usize)).collect();
-        let mut tile = vec![0.0; faces.len() * 3 * TILE_POSES.min(self.frames.len())];
+    /// Calls `take` with each run of columns and the displacements there, a row for each site. A
+    /// site is given by the vertices that it is the mean of.
+    pub fn for_each_tile(&self, sites: &[&[u32]], mut take: impl FnMut(Range<usize>, MatMut<f64>)) {
+        let points: Vec<DVec3> = sites.iter().map(|corners| self.point(corners)).collect();
+        let mut tile = vec![0.0; sites.len() * 3 * TILE_POSES.min(self.frames.len())];
         for first in (0..self.frames.len()).step_by(TILE_POSES) {
             let poses = first..self.frames.len().min(first + TILE_POSES);
-            for (pose, columns) in poses.clone().zip(tile.chunks_mut(3 * faces.len())) {
+            for (pose, columns) in poses.clone().zip(tile.chunks_mut(3 * sites.len())) {
                 let (frame, mean) = (&self.poses.frames()[self.frames[pose]], &self.means[pose]);
-                let (x, rest) = columns.split_at_mut(faces.len());
-                let (y, z) = rest.split_at_mut(faces.len());
-                for row in 0..faces.len() {
-                    let offset = frame.centroid(corners[row]) - apply(mean, points[row]);
+                let (x, rest) = columns.split_at_mut(sites.len());
+                let (y, z) = rest.split_at_mut(sites.len());
+                for row in 0..sites.len() {
+                    let offset = frame.centroid(sites[row]) - apply(mean, points[row]);
                     [x[row], y[row], z[row]] = apply(&self.whiten, offset).to_array();
                 }
             }
-            let filled = &mut tile[..faces.len() * 3 * poses.len()];
-            let filled = MatMut::from_column_major_slice_mut(filled, faces.len(), 3 * poses.len());
+            let filled = &mut tile[..sites.len() * 3 * poses.len()];
+            let filled = MatMut::from_column_major_slice_mut(filled, sites.len(), 3 * poses.len());
             take(3 * poses.start..3 * poses.end, filled);
+        }
+    }
+
+    fn block(&self, columns: &Columns) -> Block {
+        let (moments, base, axes) = match columns {
+            Columns::ByAxis => (Moments::per_pose(self.frames.len()), PI, None),
+            Columns::All => (Moments::total(self.columns()), 2.0 * PI, None),
+            Columns::Projected(Projection { axes, .. }) => {
+                (Moments::total(axes.ncols()), 2.0 * PI, Some(Arc::clone(axes)))
+            }
+        };
+        let poses = self.frames.len() as f64;
+        Block {
+            moments,
+            record: 0,
+            sums: 0,
+            fit: 0,
+            side: 0,
+            poses,
+            axes,
+            k: self.k,
+            log_det_k: self.log_det_k,
+            log_normaliser: -poses * (1.5 * base.ln() + self.log_det_noise / 2.0),
         }
     }
 }
@@ -98,23 +116,14 @@ enum Columns {
     ByAxis,
     /// In order.
     All,
-    /// Projected on these orthonormal axes.
-    Principal(Mat<f64>),
+    Projected(Projection),
 }
 
 impl Columns {
-    /// Writes the displacements into `target`, a row per face, and returns the weighted squares
-    /// that a projection lost.
-    fn fill(
-        &self,
-        source: &Displacements,
-        faces: &[u32],
-        weights: &[f64],
-        mut target: MatMut<f64>,
-    ) -> f64 {
+    /// Writes the displacements into `target`, a row for each site.
+    fn fill(&self, source: &Displacements, sites: &[&[u32]], mut target: MatMut<f64>) {
         let run = target.ncols() / 3;
-        let mut lost = vec![0.0; faces.len()];
-        source.for_each_tile(faces, |columns, tile| match self {
+        source.for_each_tile(sites, |columns, tile| match self {
             Self::ByAxis => columns.enumerate().for_each(|(i, column)| {
                 target
                     .as_mut()
@@ -122,26 +131,11 @@ impl Columns {
                     .copy_from(tile.as_ref().col(i));
             }),
             Self::All => target.as_mut().subcols_mut(columns.start, columns.len()).copy_from(tile),
-            Self::Principal(axes) => {
-                let (axes, tile) = (axes.subrows(columns.start, columns.len()), tile.as_ref());
-                matmul(
-                    target.as_mut().subcols_mut(0, axes.ncols()),
-                    Accum::Add,
-                    tile,
-                    axes,
-                    1.0,
-                    Par::Seq,
-                );
-                for column in tile.col_iter().filter_map(|column| column.try_as_col_major()) {
-                    lost.iter_mut().zip(column.as_slice()).for_each(|(lost, y)| *lost += y * y);
-                }
+            Self::Projected(Projection { scaled, .. }) => {
+                let axes = scaled.subrows(columns.start, columns.len());
+                matmul(target.as_mut(), Accum::Add, tile.as_ref(), axes, 1.0, Par::Seq);
             }
         });
-        if !matches!(self, Self::Principal(_)) {
-            return 0.0;
-        }
-        let kept = target.as_ref().row_iter().map(|row| row.squared_norm_l2());
-        lost.iter().zip(kept).zip(weights).map(|((all, kept), weight)| weight * (all - kept)).sum()
     }
 }
 
@@ -151,91 +145,85 @@ impl Evidence {
         prior.check_fits(poses)?;
         surface.check_fits(poses)?;
         let sources = moving_subjects(poses, prior, 1.0).map(|source| (source, Columns::ByAxis));
-        Ok(Self::build(sources.collect(), surface, prior.n0))
+        let (sources, faces) = (Vec::from_iter(sources), poses.face_count());
+        let tabled = if surface.weights().is_none() { faces + 1 } else { 0 };
+        let ratio = |n: usize| ln_gamma3_ratio(prior.n0 / 2.0, n as f64 / 2.0);
+        let layout = layout(&sources, prior.n0, (0..tabled).into_par_iter().map(ratio).collect());
+        let records = records(&sources, &layout, faces, |face| poses.polygons().face(face));
+        let weights = (0..faces).map(|face| surface.weight(face)).collect();
+        Ok(Self::new(layout, records, weights).under(prior))
     }
 
-    /// The limit of the exact evidence for a prior that fixes the noise at S0/n0. Each subject's
-    /// poses are replaced by their principal components, at most `most_columns` numbers a face.
+    /// The limit of the exact evidence for a prior that fixes the noise at S0/n0. A subject's many
+    /// poses are replaced by a few mixtures of them.
     pub fn with_known_noise(
         poses: &PoseSet,
         surface: &Surface,
         prior: &Prior,
-        most_columns: usize,
     ) -> Result<Self, ModelError> {
         prior.check_fits(poses)?;
         surface.check_fits(poses)?;
+        let nodes = Nodes::new(poses, surface);
+        Ok(Self::of_nodes(poses, surface, &nodes, prior)
+            .of_faces(&nodes.polygons, surface)
+            .under(prior))
+    }
+
+    /// The same sites, which must be of precision 1, with the precisions of a prior.
+    pub(crate) fn under(&self, prior: &Prior) -> Self {
+        prior.precisions().map_or_else(|| self.clone(), |each| self.with_precisions(each))
+    }
+
+    /// With known noise, and each node as a site of weight and precision 1.
+    pub(crate) fn of_nodes(
+        poses: &PoseSet,
+        surface: &Surface,
+        nodes: &Nodes,
+        prior: &Prior,
+    ) -> Self {
+        let sample = sample_nodes(surface, nodes);
         let sources: Vec<_> = moving_subjects(poses, prior, prior.n0).collect();
         let with_columns = sources.into_par_iter().map(|source| {
-            let axes = principal_axes(&source, surface, most_columns);
-            (source, axes.map_or(Columns::All, Columns::Principal))
+            let projection = Projection::find(&source, &sample);
+            (source, projection.map_or(Columns::All, Columns::Projected))
         });
-        Ok(Self::build(with_columns.collect(), surface, prior.n0))
+        let (sources, count) = (with_columns.collect::<Vec<_>>(), nodes.vertices.len());
+        let layout = layout(&sources, prior.n0, Vec::new());
+        let records = records(&sources, &layout, count, |node| &nodes.vertices[node..=node]);
+        Self::new(layout, records, vec![1.0; count])
     }
+}
 
-    fn build(sources: Vec<(Displacements, Columns)>, surface: &Surface, n0: f64) -> Self {
-        let faces = surface.graph().len();
-        let weights: Vec<f64> = (0..faces).map(|face| surface.weight(face)).collect();
-        let total_weight: f64 = weights.iter().sum();
-        let mut layout = Layout {
-            blocks: Vec::new(),
-            record_len: 0,
-            sums_len: 0,
-            fit_len: 0,
-            n0,
-            gamma_ratios: Vec::new(),
-        };
-        let mut offset = 0.0;
-        for (source, columns) in &sources {
-            let (moments, base) = match columns {
-                Columns::ByAxis => (Moments::per_pose(source.frames.len()), PI),
-                Columns::All => (Moments::total(source.columns()), 2.0 * PI),
-                Columns::Principal(axes) => (Moments::total(axes.ncols()), 2.0 * PI),
-            };
-            let poses = source.frames.len() as f64;
-            offset -= total_weight * poses * (1.5 * base.ln() + source.log_det_noise / 2.0);
-            let (record, sums, fit) = (layout.record_len, layout.sums_len, layout.fit_len);
-            layout.blocks.push(Block {
-                moments,
-                record,
-                sums,
-                fit,
-                poses,
-                k: source.k,
-                log_det_k: source.log_det_k,
-            });
-            layout.record_len += moments.record_len();
-            layout.sums_len += moments.sums_len();
-            layout.fit_len += moments.fit_len();
-        }
-        layout.fit_len += 2;
-        if surface.weights().is_none() && matches!(sources[0].1, Columns::ByAxis) {
-            let ratio = |n: usize| ln_gamma3_ratio(n0 / 2.0, n as f64 / 2.0);
-            layout.gamma_ratios = (0..faces + 1).into_par_iter().map(ratio).collect();
-        }
+fn layout(sources: &[(Displacements, Columns)], n0: f64, gamma_ratios: Vec<f64>) -> Arc<Layout> {
+    let blocks = sources.iter().map(|(source, columns)| source.block(columns));
+    Layout::new(blocks.collect(), n0, gamma_ratios)
+}
 
-        let length = layout.record_len;
-        let mut records = vec![0.0; faces * length];
-        let fill_tile = |(tile, records): (usize, &mut [f64])| -> f64 {
-            let first = tile * TILE_FACES;
-            let faces: Vec<u32> = (first as u32..(first + records.len() / length) as u32).collect();
-            let mut lost = 0.0;
-            for ((source, columns), block) in sources.iter().zip(&layout.blocks) {
-                for (record, point) in records.chunks_mut(length).zip(source.points(&faces)) {
-                    record[block.record..][..4]
-                        .copy_from_slice(&(point / source.size).extend(1.0).to_array());
-                }
-                let all = MatMut::from_row_major_slice_mut(records, faces.len(), length);
-                let target = all.subcols_mut(block.record + 4, block.moments.columns());
-                lost += columns.fill(source, &faces, &weights[first..], target);
+fn records<'a>(
+    sources: &[(Displacements, Columns)],
+    layout: &Layout,
+    count: usize,
+    corners: impl Fn(usize) -> &'a [u32] + Sync,
+) -> Vec<f64> {
+    let length = layout.record_len;
+    let mut records = vec![0.0; count * length];
+    records.par_chunks_mut(TILE_SITES * length).enumerate().for_each(|(tile, records)| {
+        let numbers = (tile * TILE_SITES..).take(records.len() / length);
+        let sites: Vec<&[u32]> = numbers.map(&corners).collect();
+        for ((source, columns), block) in sources.iter().zip(&layout.blocks) {
+            for (record, corners) in records.chunks_mut(length).zip(&sites) {
+                let point = (source.point(corners) / source.size).extend(1.0);
+                point.write_to_slice(&mut record[block.record..]);
             }
-            lost
-        };
-        let lost: Vec<f64> =
-            records.par_chunks_mut(TILE_FACES * length).enumerate().map(fill_tile).collect();
-        offset -= lost.iter().sum::<f64>() / 2.0;
-        let reduced = sources.iter().any(|(_, columns)| matches!(columns, Columns::Principal(_)));
-        Self { layout: Arc::new(layout), records, weights, offset, reduced }
-    }
+            let all = MatMut::from_row_major_slice_mut(records, sites.len(), length);
+            columns.fill(
+                source,
+                &sites,
+                all.subcols_mut(block.record + 4, block.moments.columns()),
+            );
+        }
+    });
+    records
 }
 
 /// The subjects that have poses, whitened by S0 over `divisor`.

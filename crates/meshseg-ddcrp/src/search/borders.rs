@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::partition::{LOOSE, Objective, Partition};
+use super::partition::{LOOSE, Partition};
 
 impl Partition<'_> {
     /// Moves borders and refits, for at most `rounds` rounds, and leaves every part connected.
@@ -23,7 +23,7 @@ impl Partition<'_> {
             let gain = cost - moved.cost();
             if gain > 0.0 {
                 (*self, cost) = (moved, cost - gain);
-                if self.region.objective != Objective::Likelihood && gain < 3e-4 * cost {
+                if self.region.objective.holds_count() && gain < 3e-4 * cost {
                     return;
                 }
             } else if gain < 0.0 && reach > 1 {
@@ -46,7 +46,7 @@ impl Partition<'_> {
                 continue;
             }
             seen = [part, seen[0]];
-            let cost = self.region.site_cost(&self.parts[part as usize], site);
+            let cost = self.region.site_cost(&self.parts[part as usize].fit, site);
             if best.is_none_or(|(_, least)| cost < least) {
                 best = Some((part, cost));
             }
@@ -56,7 +56,8 @@ impl Partition<'_> {
 
     /// In each round a border moves by at most `reach` sites.
     fn relax(&mut self, rounds: usize, reach: usize) {
-        let graph = self.region.graph;
+        // Where each part has its own noise, the best parts are often joined by thin strips.
+        let (graph, keeps_bridges) = (self.region.graph, !self.region.evidence.noise_is_known());
         let mut border: Vec<u32> = (0..self.labels.len() as u32).collect();
         let (mut listed, mut queued) = (vec![true; border.len()], vec![false; border.len()]);
         let (mut queue, mut nearby) = (Vec::new(), Vec::new());
@@ -93,10 +94,10 @@ impl Partition<'_> {
                 }
                 let own = &self.parts[self.labels[site as usize] as usize];
                 let gains = |&(_, cost): &(u32, f64)| {
-                    own.size > 1 && cost < self.region.site_cost(own, site)
+                    own.size > 1 && cost < self.region.site_cost(&own.fit, site)
                 };
                 let Some((part, _)) = self.best_offer(site).filter(gains) else { continue };
-                if self.region.keeps_bridges && graph.is_bridge(&self.labels, site, &mut nearby) {
+                if keeps_bridges && graph.is_bridge(&self.labels, site, &mut nearby) {
                     continue;
                 }
                 self.assign(site, part);
@@ -138,7 +139,7 @@ impl Partition<'_> {
                 }
                 joins
             });
-            let weight: f64 = piece.drain(..).map(|site| self.region.weight(site)).sum();
+            let weight: f64 = piece.drain(..).map(|site| self.region.strength(site)).sum();
             if weight > heaviest[part as usize].1 {
                 heaviest[part as usize] = (first, weight);
             }

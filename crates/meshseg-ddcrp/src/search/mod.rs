@@ -1,17 +1,25 @@
-//! The search for the best parts, from coarse patches down to faces.
+//! The search for the best parts, from coarse patches down to faces. It is ours, not the paper's,
+//! and sees the model only through its [`Objective`].
 
 mod borders;
+mod budget;
+mod fold;
+mod objective;
 mod partition;
 mod regroup;
-mod unfold;
+mod replicates;
 
-use meshseg_mesh::{FaceGraph, Labeling, Surface};
+use std::borrow::Cow;
+
+use meshseg_mesh::{FaceGraph, Labeling};
 use rand::{Rng, RngExt};
 
 use crate::Evidence;
-use partition::{Objective, Partition, Region};
+use budget::Budget;
+pub(crate) use fold::Fold;
+pub(crate) use objective::{Objective, PART_PRICE, Region};
+pub(crate) use partition::{Part, Partition};
 use regroup::Regrouper;
-pub(crate) use unfold::Fold;
 
 /// Patches of about the given sizes, laid out differently on each call.
 fn grow_patches(
@@ -28,36 +36,29 @@ fn grow_patches(
     )
 }
 
-/// One stage of the search.
-struct Level {
-    /// The number of patches: so many, or so many for each part if that is more.
-    patches: usize,
-    patches_per_part: usize,
-    /// How often each part is solved again with its neighbours, on a mesh of ordinary size.
-    rounds: f64,
-}
-
 /// What a search tells its chain, and asks of it.
 pub(crate) trait Listener {
     /// The search is `done` of the way through, with this many parts. Returns whether to go on.
     fn advanced(&mut self, done: f64, parts: usize) -> bool;
-    /// A stage ended with parts of this total score.
-    fn reached(&mut self, score: f64, parts: usize);
+    /// A stage before the last ended with these parts.
+    fn reached(&mut self, _labels: &[u32]) {}
 }
 
-/// A search problem.
-pub(crate) struct Search<'a> {
-    pub evidence: &'a Evidence,
-    pub surface: &'a Surface,
-    /// The number of parts, if it is fixed.
+/// Faces to be put into parts.
+#[derive(Clone)]
+pub(crate) struct Problem<'a> {
+    pub evidence: Evidence,
+    pub graph: Cow<'a, FaceGraph>,
+    /// Connected pieces that no patch straddles.
+    pub sheets: Cow<'a, Labeling>,
+    /// Connected pieces that the first cut respects.
+    pub start: Labeling,
+    /// The number of parts, if it is held.
     pub count: Option<usize>,
-    /// Whether patches may stand in for faces, as they can when the noise is known.
-    pub coarse: bool,
-    /// Multiplies the number of rounds.
-    pub effort: f64,
 }
 
 /// What a search found.
+#[derive(Clone)]
 pub(crate) struct Found {
     pub labeling: Labeling,
     /// The objective, lower being better.
@@ -65,121 +66,102 @@ pub(crate) struct Found {
     pub used_patches: bool,
 }
 
-impl Search<'_> {
-    fn region<'r>(
-        &self,
-        evidence: &'r Evidence,
-        graph: &'r FaceGraph,
-        sites: &'r [u32],
-    ) -> Region<'r> {
-        // A few poses miss joints, and a long part is the likelier to hide one. Many poses, or
-        // many parts, leave fewer hidden.
-        let fade = |few: f64, number: f64| (few / number).min(1.0);
-        let caution =
-            0.5 * fade(8.0, evidence.pose_count()) * fade(10.0, self.count.unwrap_or(1) as f64);
-        let objective = if self.count.is_some() {
-            Objective::Distance { caution }
-        } else {
-            Objective::Likelihood
-        };
-        // Where each part has its own noise, the best parts are often joined by thin strips.
-        Region {
-            evidence,
-            graph,
-            sites: &sites[..graph.len()],
-            objective,
-            keeps_bridges: !self.coarse,
-        }
+/// A problem on patches of faces.
+struct Coarse {
+    evidence: Evidence,
+    graph: FaceGraph,
+    patch_of: Vec<u32>,
+    /// Each patch's part.
+    labels: Vec<u32>,
+}
+
+impl Coarse {
+    fn on_faces(&self, labels: &[u32]) -> Vec<u32> {
+        self.patch_of.iter().map(|&patch| labels[patch as usize]).collect()
+    }
+}
+
+impl Problem<'_> {
+    fn numbers(&self) -> Vec<u32> {
+        (0..self.graph.len() as u32).collect()
     }
 
-    fn levels(&self) -> Vec<Level> {
-        let faces = self.evidence.site_count() as f64;
-        if !self.coarse {
-            let rounds = (1.5e8 / (faces * self.evidence.sums_len() as f64)).clamp(4.0, 100.0);
-            return vec![Level { patches: usize::MAX, patches_per_part: 0, rounds }];
-        }
-        // A large mesh takes a while to read anyway, so it can afford a longer search.
-        let effort = (faces / 16_000.0).sqrt().clamp(1.0, 3.0);
-        vec![
-            Level { patches: 1200, patches_per_part: 50, rounds: 22.0 * effort },
-            Level { patches: 4000, patches_per_part: 150, rounds: 4.0 * effort },
-        ]
+    /// `sites` are the [`numbers`](Self::numbers).
+    fn region<'r>(&'r self, sites: &'r [u32]) -> Region<'r> {
+        let objective = Objective::new(self.count, &self.evidence);
+        Region { evidence: &self.evidence, graph: &self.graph, sites, objective }
     }
 
-    /// Patches that respect the parts and shells, and are smallest where the parts fit worst.
-    fn patches(&self, parts: &Partition, wanted: usize, rng: &mut impl Rng) -> (Vec<u32>, usize) {
+    /// Patches that respect the parts and sheets, and are smallest where the parts fit worst.
+    fn coarsened(&self, parts: &Partition, wanted: usize, rng: &mut impl Rng) -> Coarse {
         let misfits: Vec<f64> =
             parts.parts.iter().map(|part| self.evidence.distance_bound(&part.sums)).collect();
         let (total, faces) =
             (misfits.iter().sum::<f64>().max(f64::MIN_POSITIVE), parts.labels.len() as f64);
-        let size = |(part, misfit): (&partition::Part, &f64)| {
+        let size = |(part, misfit): (&Part, &f64)| {
             let share = 0.3 * part.size as f64 / faces + 0.7 * misfit / total;
-            // An affine map fits a handful of patches exactly, whatever they do.
-            part.size as f64 / (share * wanted as f64).max(24.0)
+            part.size as f64 / (share * wanted as f64).max(Budget::LEAST_PATCHES)
         };
         let sizes: Vec<f64> = parts.parts.iter().zip(&misfits).map(size).collect();
-        let sheets = self.surface.sheets();
-        let (labels, shells) = (&parts.labels, sheets.labels());
+        let (part_of, sheets) = (&parts.labels, self.sheets.labels());
         let alike = |a: u32, b: u32| {
-            labels[a as usize] == labels[b as usize] && shells[a as usize] == shells[b as usize]
+            part_of[a as usize] == part_of[b as usize] && sheets[a as usize] == sheets[b as usize]
         };
-        grow_patches(self.surface.graph(), |face| sizes[labels[face as usize] as usize], alike, rng)
-    }
-
-    /// Shares the faces of some parts out among their neighbours. Returns the result and its cost.
-    pub fn without(&self, labeling: &Labeling, parts: &[u32]) -> (Labeling, f64) {
-        let sites: Vec<u32> = (0..self.evidence.site_count() as u32).collect();
-        let mut partition = Partition::new(
-            self.region(self.evidence, self.surface.graph(), &sites),
-            labeling.labels(),
+        let size_at = |face: u32| sizes[part_of[face as usize] as usize];
+        let (patch_of, patches) = grow_patches(&self.graph, size_at, alike, rng);
+        let mut labels = vec![0; patches];
+        patch_of.iter().zip(part_of).for_each(|(&patch, &part)| labels[patch as usize] = part);
+        let (evidence, graph) = rayon::join(
+            || self.evidence.averaged(&patch_of, patches),
+            || self.graph.contracted(&patch_of, patches),
         );
-        if !parts.is_empty() {
-            partition.share_out(parts);
-            partition.descend(4);
-        }
-        (Labeling::from_labels(&partition.labels), partition.cost())
+        Coarse { evidence, graph, patch_of, labels }
     }
 
-    pub fn run(&self, rng: &mut impl Rng, listener: &mut impl Listener) -> Found {
-        let sites: Vec<u32> = (0..self.evidence.site_count() as u32).collect();
-        let faces = self.region(self.evidence, self.surface.graph(), &sites);
-        let mut parts = Partition::new(faces, self.surface.sheets().labels());
-        let mut used_patches = false;
-        let levels = self.levels();
+    /// `effort` multiplies the length of the search.
+    pub fn search(&self, effort: f64, rng: &mut impl Rng, listener: &mut impl Listener) -> Found {
+        let sites = self.numbers();
+        let (faces, Budget { levels }) = (self.region(&sites), Budget::new(&self.evidence, effort));
+        let (mut parts, mut used_patches) = (Partition::new(faces, self.start.labels()), false);
         for (number, level) in levels.iter().enumerate() {
-            let count = self.count.unwrap_or(if number == 0 { 1 } else { parts.parts.len() });
+            if parts.is_content() {
+                break;
+            }
+            if number > 0 {
+                listener.reached(&parts.labels);
+            }
+            let count = self.count.unwrap_or(parts.parts.len());
             let wanted = level.patches.max(level.patches_per_part * count);
-            let stage =
-                Stage { number, stages: levels.len(), rounds: level.rounds * self.effort, count };
-            let patches = (wanted < sites.len() * 2 / 3).then(|| self.patches(&parts, wanted, rng));
-            let labels = match patches.filter(|&(_, patches)| patches >= count) {
+            let stage = Stage { number, stages: levels.len(), rounds: level.rounds, count };
+            let coarse =
+                (wanted < sites.len() * 2 / 3).then(|| self.coarsened(&parts, wanted, rng));
+            let labels = match coarse.filter(|coarse| coarse.graph.len() >= count) {
                 None => stage.solve(faces, &parts.labels, rng, listener),
-                Some((patch_of, patches)) => {
+                Some(coarse) => {
                     used_patches = true;
-                    let evidence = self.evidence.averaged(&patch_of, patches);
-                    let graph = self.surface.graph().contracted(&patch_of, patches);
-                    let mut labels = vec![0; patches];
-                    patch_of
-                        .iter()
-                        .zip(&parts.labels)
-                        .for_each(|(&patch, &part)| labels[patch as usize] = part);
-                    let labels =
-                        stage.solve(self.region(&evidence, &graph, &sites), &labels, rng, listener);
-                    patch_of.iter().map(|&patch| labels[patch as usize]).collect()
+                    let Coarse { evidence, graph, labels, .. } = &coarse;
+                    let patches = Region { evidence, graph, sites: &sites[..graph.len()], ..faces };
+                    coarse.on_faces(&stage.solve(patches, labels, rng, listener))
                 }
             };
             parts = Partition::new(faces, &labels);
-            if number + 1 == levels.len() {
-                parts = finish(parts);
-                parts.restore_count(count, rng);
-            }
-            listener.reached(
-                parts.parts.iter().map(|part| self.evidence.score(&part.sums)).sum(),
-                parts.parts.len(),
-            );
         }
+        let mut parts = finish(parts);
+        parts.restore_count(self.count.unwrap_or(1), rng);
         Found { cost: parts.cost(), labeling: Labeling::from_labels(&parts.labels), used_patches }
     }
+}
+
+/// Cuts a region into small pieces of `alike` sites, and merges those down. `count` is the number
+/// of parts that is held, or expected.
+fn first_cut<'a>(
+    region: Region<'a>,
+    count: usize,
+    alike: impl Fn(u32, u32) -> bool,
+    rng: &mut impl Rng,
+) -> Partition<'a> {
+    let pieces = (region.sites.len() / 12).clamp(1, 600).max(3 * count);
+    Partition::from_scratch(region, pieces, count, alike, rng)
 }
 
 /// Puts each border where the faces themselves want it.
@@ -189,7 +171,7 @@ fn finish(mut parts: Partition) -> Partition {
         *caution = 0.0;
     }
     parts.descend(4);
-    let mut regrouper = Regrouper::new(parts.region, &parts.labels);
+    let mut regrouper = Regrouper::new(&parts);
     regrouper.polish_borders(8);
     Partition::new(region, regrouper.labels())
 }
@@ -203,7 +185,7 @@ struct Stage {
 }
 
 impl Stage {
-    /// Improves `labels`; at the first stage they are the shells, and only bound the first cut.
+    /// Improves `labels`. At the first stage they only bound the first cut.
     fn solve(
         &self,
         region: Region,
@@ -212,32 +194,21 @@ impl Stage {
         listener: &mut impl Listener,
     ) -> Vec<u32> {
         let mut parts = if self.number == 0 {
-            let pieces = (labels.len() / 12).clamp(1, 600).max(3 * self.count);
-            Partition::from_scratch(
-                region,
-                pieces,
-                self.count,
-                |a, b| labels[a as usize] == labels[b as usize],
-                rng,
-            )
+            first_cut(region, self.count, |a, b| labels[a as usize] == labels[b as usize], rng)
         } else {
             Partition::new(region, labels)
         };
         let mut rounds = 0.0;
         while rounds < self.rounds {
-            let (before, done) = (
-                parts.parts.len(),
-                (self.number as f64 + rounds / self.rounds) / self.stages as f64,
-            );
-            let mut regrouper = Regrouper::new(region, &parts.labels);
+            let before = parts.parts.len();
+            let done = (self.number as f64 + rounds / self.rounds) / self.stages as f64;
+            let mut regrouper = Regrouper::new(&parts);
             regrouper.polish_borders(4);
-            for _ in 0..2 * before {
-                if !listener.advanced(done, before) {
-                    return regrouper.labels().to_vec();
-                }
-                regrouper.try_once(rng);
-            }
+            let finished = regrouper.rework_all(rng, || listener.advanced(done, before));
             parts = Partition::new(region, regrouper.labels());
+            if !finished {
+                break;
+            }
             // While the count still climbs, the search has not reached the level's depth.
             rounds += if parts.parts.len() > before + before / 8 { 0.5 } else { 2.0 };
         }

@@ -1,71 +1,17 @@
 //! Parts over a set of sites, with the moves that reshape them.
 
-use meshseg_linalg::{add_scaled, combine};
-use meshseg_mesh::FaceGraph;
-use petgraph::unionfind::UnionFind;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
+use rayon::prelude::*;
 
-use crate::Evidence;
+use super::objective::{Objective, Region};
+use crate::merging::{Costed, Merging};
 
-/// What the search minimises.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Objective {
-    /// The negative log-likelihood, over any number of parts.
-    Likelihood,
-    /// The total distance from each part's least-squares motion, at a fixed number of parts.
-    /// Each part's share is multiplied by its radius to the power `caution`.
-    Distance { caution: f64 },
-}
-
-/// Some sites of an [`Evidence`], numbered from 0 as in `graph`.
-#[derive(Clone, Copy)]
-pub(super) struct Region<'a> {
-    pub evidence: &'a Evidence,
-    pub sites: &'a [u32],
-    pub graph: &'a FaceGraph,
-    pub objective: Objective,
-    /// Whether a moving border stops short of cutting a part in two. Otherwise it goes on, and the
-    /// lesser piece is given away.
-    pub keeps_bridges: bool,
-}
-
-impl Region<'_> {
-    #[inline]
-    pub fn weight(&self, site: u32) -> f64 {
-        self.evidence.weight(self.sites[site as usize] as usize)
-    }
-
-    /// A site's cost in a part with this fit, per unit of weight.
-    #[inline]
-    pub fn site_cost(&self, part: &Part, site: u32) -> f64 {
-        let site = self.sites[site as usize] as usize;
-        match self.objective {
-            Objective::Likelihood => self.evidence.misfit(&part.fit, site),
-            Objective::Distance { .. } => self.evidence.distance(&part.fit, site),
-        }
-    }
-
-    /// A part's cost, as far as its sums tell.
-    pub fn estimate(&self, sums: &[f64]) -> f64 {
-        match self.objective {
-            Objective::Likelihood => -self.evidence.score(sums),
-            Objective::Distance { .. } => self.evidence.distance_bound(sums) * self.surcharge(sums),
-        }
-    }
-
-    fn surcharge(&self, sums: &[f64]) -> f64 {
-        match self.objective {
-            Objective::Distance { caution } if caution > 0.0 => {
-                Evidence::radius(sums).powf(caution)
-            }
-            _ => 1.0,
-        }
-    }
-}
+/// From this many sites on, parts are added up on several threads.
+const MANY_SITES: usize = 4096;
 
 #[derive(Clone)]
-pub(super) struct Part {
+pub(crate) struct Part {
     pub sums: Vec<f64>,
     pub fit: Vec<f64>,
     pub size: usize,
@@ -80,21 +26,44 @@ pub(super) const LOOSE: u32 = u32::MAX;
 
 /// A partition of a region into parts, none empty.
 #[derive(Clone)]
-pub(super) struct Partition<'a> {
+pub(crate) struct Partition<'a> {
     pub region: Region<'a>,
     pub labels: Vec<u32>,
     pub parts: Vec<Part>,
+    /// Whether the fits are left to the caller, and the sums not kept up.
+    holds_fits: bool,
 }
 
 impl<'a> Partition<'a> {
     /// `labels` must use every number from 0 to its highest.
     pub fn new(region: Region<'a>, labels: &[u32]) -> Self {
-        let mut partition = Self { region, labels: vec![LOOSE; labels.len()], parts: Vec::new() };
+        let mut partition =
+            Self { region, labels: labels.into(), parts: Vec::new(), holds_fits: false };
         (0..=labels.iter().copied().max().unwrap_or(0)).for_each(|_| {
             partition.add_part();
         });
-        (0..).zip(labels).for_each(|(site, &part)| partition.assign(site, part));
+        let add_up = |parts: &mut [Part], first: usize| {
+            for (&site, &part) in region.sites.iter().zip(labels) {
+                if let Some(part) = parts.get_mut((part as usize).wrapping_sub(first)) {
+                    region.evidence.accumulate(&mut part.sums, site as usize, 1.0);
+                    part.size += 1;
+                }
+            }
+        };
+        if labels.len() < MANY_SITES {
+            add_up(&mut partition.parts, 0);
+        } else {
+            let share = partition.parts.len().div_ceil(4 * rayon::current_num_threads() - 3);
+            let shares = partition.parts.par_chunks_mut(share).enumerate();
+            shares.for_each(|(number, parts)| add_up(parts, number * share));
+        }
         partition
+    }
+
+    /// Fits every part for the last time. From then on sites move between the fits as they stand.
+    pub fn hold_fits(&mut self) {
+        self.refit();
+        self.holds_fits = true;
     }
 
     pub fn add_part(&mut self) -> u32 {
@@ -110,10 +79,12 @@ impl<'a> Partition<'a> {
         let old = std::mem::replace(&mut self.labels[site as usize], part);
         for (part, sign) in [(old, -1), (part, 1)] {
             if let Some(part) = self.parts.get_mut(part as usize) {
-                let site = self.region.sites[site as usize] as usize;
-                self.region.evidence.accumulate(&mut part.sums, site, sign as f64);
                 part.size = part.size.wrapping_add_signed(sign);
-                part.stale = true;
+                if !self.holds_fits {
+                    let site = self.region.sites[site as usize] as usize;
+                    self.region.evidence.accumulate(&mut part.sums, site, sign as f64);
+                    part.stale = true;
+                }
             }
         }
     }
@@ -133,14 +104,18 @@ impl<'a> Partition<'a> {
         self.refit();
         let mut costs = vec![0.0; self.parts.len()];
         for (site, &part) in (0..).zip(&self.labels) {
-            let cost = self.region.site_cost(&self.parts[part as usize], site);
-            costs[part as usize] += self.region.weight(site) * cost;
+            costs[part as usize] += self.region.site_cost(&self.parts[part as usize].fit, site);
         }
         costs
             .iter_mut()
             .zip(&self.parts)
             .for_each(|(cost, part)| *cost *= self.region.surcharge(&part.sums));
         costs
+    }
+
+    /// Whether no split can pay.
+    pub fn is_content(&self) -> bool {
+        self.parts.iter().all(|part| self.region.is_content(&part.sums))
     }
 
     /// The objective.
@@ -159,8 +134,13 @@ impl<'a> Partition<'a> {
         self.refit();
         let draws = 1 << rng.random_range(0..5);
         let drawn = (0..draws).map(|_| members[rng.random_range(0..members.len())]);
-        let costed =
-            drawn.map(|site| (site, self.region.site_cost(&self.parts[part as usize], site)));
+        let costed = drawn.map(|site| {
+            (
+                site,
+                self.region.site_cost(&self.parts[part as usize].fit, site)
+                    / self.region.weight(site),
+            )
+        });
         let Some((seed, _)) = costed.max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
         let size = (members.len() as f64 * rng.random_range(0.28..0.72f64).powi(2)) as usize;
         let new = self.add_part();
@@ -222,52 +202,29 @@ impl<'a> Partition<'a> {
     }
 
     /// Merges up to `quota` pairs of neighbouring parts, cheapest first, each at a cost below
-    /// `limit`. Returns how many it merged.
-    pub fn merge_cheapest(&mut self, quota: usize, limit: f64) -> usize {
+    /// `limit`. Returns whether it merged any.
+    pub fn merge_cheapest(&mut self, quota: usize, limit: f64) -> bool {
         let region = self.region;
-        let mut estimates: Vec<f64> =
-            self.parts.iter().map(|part| region.estimate(&part.sums)).collect();
-        let mut scratch = vec![0.0; region.evidence.sums_len()];
-        let mut price = |parts: &[Part], estimates: &[f64], a: usize, b: usize| {
-            combine(&mut scratch, &parts[a].sums, &parts[b].sums, 1.0);
-            region.estimate(&scratch) - estimates[a] - estimates[b]
+        let merging = Merging {
+            quota,
+            cost: |sums: &[f64]| region.estimate(sums),
+            price: |[a, b]: [Costed; 2], union: Costed| {
+                Some(union.1 - a.1 - b.1).filter(|&price| price <= limit)
+            },
         };
-        let pairs = self.neighbouring_pairs().into_iter().map(|(a, b)| (a as usize, b as usize));
-        let mut pairs: Vec<_> =
-            pairs.map(|(a, b)| (price(&self.parts, &estimates, a, b), a, b)).collect();
-        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        pairs.truncate(2 * quota);
-        let dearest = pairs.last().map_or(0.0, |pair| pair.0);
-
-        let mut sets = UnionFind::<usize>::new(self.parts.len());
-        let mut merged = 0;
-        for (_, a, b) in pairs {
-            let (a, b) = (sets.find_mut(a), sets.find_mut(b));
-            if a == b || merged == quota {
-                continue;
-            }
-            // Earlier merges may have made this one dearer.
-            let cost = price(&self.parts, &estimates, a, b);
-            if cost > limit || (merged > 0 && cost > dearest) {
-                continue;
-            }
-            sets.union(a, b);
-            let (kept, gone) = if sets.find_mut(a) == a { (a, b) } else { (b, a) };
-            let sums = std::mem::take(&mut self.parts[gone].sums);
-            add_scaled(&mut self.parts[kept].sums, &sums, 1.0);
-            self.parts[kept].size += std::mem::take(&mut self.parts[gone].size);
-            self.parts[kept].stale = true;
-            estimates[kept] = estimates[a] + estimates[b] + cost;
-            merged += 1;
+        let mut sums =
+            Vec::from_iter(self.parts.iter_mut().map(|part| std::mem::take(&mut part.sums)));
+        let numbers = merging.run(&mut sums, &self.neighbouring_pairs());
+        self.parts.iter_mut().zip(sums).for_each(|(part, sums)| part.sums = sums);
+        let Some(numbers) = numbers else { return false };
+        let absorbed = self.parts.iter().zip(&numbers).filter(|(part, _)| part.sums.is_empty());
+        let absorbed: Vec<_> = absorbed.map(|(part, &heir)| (part.size, heir as usize)).collect();
+        self.parts.retain(|part| !part.sums.is_empty());
+        for (size, heir) in absorbed {
+            self.parts[heir].size += size;
+            self.parts[heir].stale = true;
         }
-        if merged > 0 {
-            let kept: Vec<usize> =
-                (0..self.parts.len()).filter(|&part| self.parts[part].size > 0).collect();
-            let renumber = |root: usize| kept.partition_point(|&part| part < root) as u32;
-            let numbers: Vec<u32> = sets.into_labeling().into_iter().map(renumber).collect();
-            self.labels.iter_mut().for_each(|label| *label = numbers[*label as usize]);
-            self.parts.retain(|part| part.size > 0);
-        }
-        merged
+        self.labels.iter_mut().for_each(|label| *label = numbers[*label as usize]);
+        true
     }
 }

@@ -1,14 +1,14 @@
 //! Leaving local optima: small groups of parts are solved again, and any gain is kept.
 
-use meshseg_mesh::Labeling;
 use rand::seq::{IndexedRandom, SliceRandom};
-use rand::{Rng, RngExt};
+use rand::{Rng, RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use rayon::prelude::*;
 
+use super::budget::Budget;
 use super::grow_patches;
-use super::partition::{Objective, Partition, Region};
-
-/// The rounds that borders get to settle after a change.
-const SETTLING: usize = 6;
+use super::objective::{Objective, Region};
+use super::partition::Partition;
 
 impl<'a> Partition<'a> {
     /// Solves a region from nothing: cuts it into `pieces` or so, and merges those down.
@@ -38,14 +38,14 @@ impl<'a> Partition<'a> {
             for _ in 0..(count - self.parts.len()).min(self.parts.len().div_ceil(8)) {
                 self.split_any(rng);
             }
-            self.settle(SETTLING);
+            self.settle(Budget::SETTLING);
         }
         while self.parts.len() > count {
             let surplus = self.parts.len() - count;
-            if self.merge_cheapest(surplus.min(self.parts.len().div_ceil(5)), limit) == 0 {
+            if !self.merge_cheapest(surplus.min(self.parts.len().div_ceil(5)), limit) {
                 break;
             }
-            self.settle(if self.parts.len() > 2 * count + 30 { 2 } else { SETTLING });
+            self.settle(if self.parts.len() > 2 * count + 30 { 2 } else { Budget::SETTLING });
         }
     }
 
@@ -68,14 +68,13 @@ impl<'a> Partition<'a> {
         }
         if choice < 0.2 {
             // Fingers that would do better as one part cannot get there a merge at a time.
-            while self.merge_cheapest(count, f64::INFINITY) > 0 {}
+            while self.merge_cheapest(count, f64::INFINITY) {}
             for _ in 0..rng.random_range(1..=count.min(3)) {
                 self.split_any(rng);
-                self.settle(SETTLING);
+                self.settle(Budget::SETTLING);
             }
         } else if choice < 0.55 {
-            let fixed = self.region.objective != Objective::Likelihood;
-            if fixed || rng.random_bool(0.6) {
+            if self.region.objective.holds_count() || rng.random_bool(0.6) {
                 self.split(0, rng);
             }
             self.dissolve(rng.random_range(0..count as u32), rng);
@@ -83,9 +82,17 @@ impl<'a> Partition<'a> {
             self.split(0, rng);
             (0..rng.random_range(0..3)).for_each(|_| self.split_any(rng));
         }
-        self.settle(SETTLING);
+        self.settle(Budget::SETTLING);
         self.restore_count(count, rng);
     }
+}
+
+/// A better way to divide the sites of a group of parts.
+struct Change {
+    gain: f64,
+    group: Vec<u32>,
+    /// The sites of each new part, and whether it is content.
+    parts: Vec<(Vec<u32>, bool)>,
 }
 
 /// The parts of a whole region, in the form that groups are cheaply cut from.
@@ -93,14 +100,15 @@ pub(super) struct Regrouper<'a> {
     region: Region<'a>,
     labels: Vec<u32>,
     members: Vec<Vec<u32>>,
-    places: Vec<u32>,
+    content: Vec<bool>,
 }
 
 impl<'a> Regrouper<'a> {
-    pub fn new(region: Region<'a>, labels: &[u32]) -> Self {
-        let labeling = Labeling::from_labels(labels);
-        let (labels, members) = (labeling.labels().to_vec(), labeling.members());
-        Self { region, places: vec![0; labels.len()], labels, members }
+    pub fn new(Partition { region, labels, parts, .. }: &Partition<'a>) -> Self {
+        let mut members = Vec::from_iter(parts.iter().map(|part| Vec::with_capacity(part.size)));
+        (0..).zip(labels).for_each(|(site, &part)| members[part as usize].push(site));
+        let content = parts.iter().map(|part| region.is_content(&part.sums)).collect();
+        Self { region: *region, labels: labels.clone(), members, content }
     }
 
     pub fn labels(&self) -> &[u32] {
@@ -130,75 +138,135 @@ impl<'a> Regrouper<'a> {
         }
     }
 
-    /// Solves one random group again.
-    pub fn try_once(&mut self, rng: &mut impl Rng) {
-        let mut group = Vec::new();
-        let parts = self.members.len() as u32;
-        let first = if rng.random() {
-            rng.random_range(0..parts)
-        } else {
-            self.labels[rng.random_range(0..self.labels.len())]
+    /// A random group around one of the `restless` parts.
+    fn draw_group(&self, restless: &[u32], rng: &mut impl Rng) -> Vec<u32> {
+        let by_size = self.labels[rng.random_range(0..self.labels.len())];
+        let first = match rng.random::<bool>() && !self.content[by_size as usize] {
+            true => by_size,
+            false => restless[rng.random_range(0..restless.len())],
         };
+        let mut group = Vec::new();
         self.add_with_neighbours(&mut group, first, rng.random_range(1..=5), rng);
         // At a fixed count, a part that one place gains another must give up.
-        if self.region.objective != Objective::Likelihood && rng.random_bool(0.5) {
-            self.add_with_neighbours(
-                &mut group,
-                rng.random_range(0..parts),
-                rng.random_range(1..=2),
-                rng,
-            );
+        if self.region.objective.holds_count() && rng.random_bool(0.5) {
+            let elsewhere = rng.random_range(0..self.members.len() as u32);
+            self.add_with_neighbours(&mut group, elsewhere, rng.random_range(1..=2), rng);
         }
+        group
+    }
 
-        self.rework(group, |partition| partition.shake(rng));
+    fn restless(&self) -> Vec<u32> {
+        (0..self.members.len() as u32).filter(|&part| !self.content[part as usize]).collect()
+    }
+
+    /// Solves two groups again for each part that might gain, for as long as `go_on` allows.
+    /// Returns whether it finished.
+    pub fn rework_all(&mut self, rng: &mut impl Rng, mut go_on: impl FnMut() -> bool) -> bool {
+        let mut tries = 2 * self.restless().len();
+        while tries > 0 {
+            let restless = self.restless();
+            if restless.is_empty() {
+                break;
+            } else if !go_on() {
+                return false;
+            }
+            let batch = tries.min(Budget::BATCH.max(restless.len() / 2));
+            let seeds: Vec<u64> = (0..batch).map(|_| rng.random()).collect();
+            self.rework_each(&seeds, |this, &seed, places| {
+                let rng = &mut Pcg64Mcg::seed_from_u64(seed);
+                this.rework(this.draw_group(&restless, rng), places, |group| group.shake(rng))
+            });
+            tries -= batch;
+        }
+        true
     }
 
     /// Moves each border on its own, for as long as that gains.
     pub fn polish_borders(&mut self, rounds: usize) {
-        let parts = self.region.graph.contracted(&self.labels, self.members.len());
-        parts.links().for_each(|(a, b)| self.rework(vec![a, b], |pair| pair.descend(rounds)));
+        let count = self.members.len();
+        let parts = self.region.graph.contracted(&self.labels, count);
+        let mut waiting: Vec<[u32; 2]> = parts.links().map(<[u32; 2]>::from).collect();
+        waiting.retain(|pair| !pair.iter().all(|&part| self.content[part as usize]));
+        while !waiting.is_empty() {
+            let mut busy = vec![false; count];
+            let is_free = |pair: &mut [u32; 2]| {
+                let free = pair.iter().all(|&part| !busy[part as usize]);
+                pair.iter().for_each(|&part| busy[part as usize] |= free);
+                free
+            };
+            let pairs: Vec<[u32; 2]> = waiting.extract_if(.., is_free).collect();
+            self.rework_each(&pairs, |this, pair, places| {
+                this.rework(pair.to_vec(), places, |pair| pair.descend(rounds))
+            });
+        }
     }
 
-    /// Changes a group of parts, and keeps the change if it gains.
-    fn rework(&mut self, group: Vec<u32>, change: impl FnOnce(&mut Partition)) {
+    /// Makes all attempts side by side. Of changes to the same part, the one that gains most stands.
+    fn rework_each<T: Sync>(
+        &mut self,
+        attempts: &[T],
+        attempt: impl Fn(&Self, &T, &mut [u32]) -> Option<Change> + Sync,
+    ) {
+        let places = || vec![0; self.labels.len()];
+        let changes = attempts.par_iter().map_init(places, |places, it| attempt(self, it, places));
+        let mut changes: Vec<Change> = changes.flatten_iter().collect();
+        changes.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        let (mut changed, mut emptied) = (vec![false; self.members.len()], Vec::new());
+        for Change { group, parts, .. } in changes {
+            if group.iter().any(|&part| changed[part as usize]) {
+                continue;
+            }
+            group.iter().for_each(|&part| changed[part as usize] = true);
+            let mut numbers = group.into_iter();
+            for (sites, content) in parts {
+                let part = numbers.next().map_or(self.members.len(), |part| part as usize);
+                sites.iter().for_each(|&site| self.labels[site as usize] = part as u32);
+                if part == self.members.len() {
+                    self.members.push(sites);
+                    self.content.push(content);
+                } else {
+                    (self.members[part], self.content[part]) = (sites, content);
+                }
+            }
+            emptied.extend(numbers);
+        }
+        emptied.sort_unstable();
+        for &part in emptied.iter().rev() {
+            self.members.swap_remove(part as usize);
+            self.content.swap_remove(part as usize);
+            let moved = self.members.get(part as usize).into_iter().flatten();
+            moved.for_each(|&site| self.labels[site as usize] = part);
+        }
+    }
+
+    /// Tries a change on a copy of a group of parts. `places` is scratch space.
+    fn rework(
+        &self,
+        group: Vec<u32>,
+        places: &mut [u32],
+        change: impl FnOnce(&mut Partition),
+    ) -> Option<Change> {
         let mut inside: Vec<u32> =
             group.iter().flat_map(|&part| &self.members[part as usize]).copied().collect();
         inside.sort();
-        let graph = self.region.graph.induced(&inside, &mut self.places);
+        let graph = self.region.graph.induced(&inside, places);
         let sites: Vec<u32> = inside.iter().map(|&site| self.region.sites[site as usize]).collect();
         let mut labels = vec![0; inside.len()];
         for (number, &part) in (0..).zip(&group) {
-            self.members[part as usize]
-                .iter()
-                .for_each(|&site| labels[self.places[site as usize] as usize] = number);
+            let members = self.members[part as usize].iter();
+            members.for_each(|&site| labels[places[site as usize] as usize] = number);
         }
         let mut partition =
             Partition::new(Region { sites: &sites, graph: &graph, ..self.region }, &labels);
         let before = partition.cost();
         partition.parts.iter_mut().for_each(|part| part.unsettled = false);
         change(&mut partition);
-        if partition.cost() < before - 1e-9 * before.abs() {
-            self.replace(group, &inside, &partition.labels, partition.parts.len());
-        }
-    }
-
-    fn replace(&mut self, mut group: Vec<u32>, inside: &[u32], labels: &[u32], count: usize) {
-        group.iter().for_each(|&part| self.members[part as usize].clear());
-        if count < group.len() {
-            group.sort_unstable();
-        }
-        while group.len() < count {
-            group.push(self.members.len() as u32);
-            self.members.push(Vec::new());
-        }
-        for (&site, &number) in inside.iter().zip(labels) {
-            self.labels[site as usize] = group[number as usize];
-            self.members[group[number as usize] as usize].push(site);
-        }
-        for &emptied in group[count..].iter().rev() {
-            self.members.swap_remove(emptied as usize);
-            let moved = self.members.get(emptied as usize).into_iter().flatten();
-            moved.for_each(|&site| self.labels[site as usize] = emptied);
-        }
+        let gain = before - partition.cost();
+        (gain > 1e-9 * before.abs()).then(|| {
+            let Regrouper { members, content, .. } = Regrouper::new(&partition);
+            let outside =
+                |members: Vec<u32>| members.iter().map(|&at| inside[at as usize]).collect();
+            Change { gain, group, parts: members.into_iter().map(outside).zip(content).collect() }
+        })
     }
 }

@@ -5,10 +5,12 @@ use meshseg_mesh::{Labeling, PoseSet, Surface};
 use meshseg_synth::FigureSpec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::reference::{general_prior, log_likelihood, random_poses, strip};
+use crate::reference::{
+    general_prior, log_likelihood, random_poses, strip, varying_log_likelihood,
+};
 
 /// The log-likelihood from running sums, and from residuals.
 fn both_routes(poses: &PoseSet, surface: &Surface, prior: &Prior, labeling: &Labeling) -> [f64; 2] {
@@ -32,6 +34,12 @@ proptest! {
         let prior = Prior::given(&parameters, &poses).unwrap();
         for found in both_routes(&poses, &Surface::new(&poses), &prior, &labeling) {
             prop_assert!((found - expected).abs() < 1e-7, "{found} against {expected}");
+        }
+        let precisions = Vec::from_iter((0..faces).map(|_| rng.random_range(-3.0..3.0f64).exp()));
+        let expected = varying_log_likelihood(&parameters, &poses, &labeling, &precisions);
+        let prior = prior.with_precisions(precisions).unwrap();
+        for found in both_routes(&poses, &Surface::new(&poses), &prior, &labeling) {
+            prop_assert!((found - expected).abs() < 1e-6, "{found} against {expected}");
         }
     }
 }
@@ -73,9 +81,9 @@ fn improper_priors_are_refused() {
 }
 
 /// The log-likelihood of some labels under the search's scorer, which takes the noise as known.
-fn fast_route(poses: &PoseSet, prior: &Prior, labeling: &Labeling, columns: usize) -> f64 {
+fn fast_route(poses: &PoseSet, prior: &Prior, labeling: &Labeling) -> f64 {
     let surface = Surface::new(poses);
-    let evidence = Evidence::with_known_noise(poses, &surface, prior, columns).unwrap();
+    let evidence = Evidence::with_known_noise(poses, &surface, prior).unwrap();
     let sampler = Sampler::from_labels(&evidence, surface.graph(), 1.0, labeling.labels());
     evidence.log_likelihood(sampler.score())
 }
@@ -93,7 +101,7 @@ fn the_fast_scorer_and_its_principal_poses_follow_the_exact_evidence() {
         let [exact, fast] = [true, false].map(|exact| {
             let [truth, patches] = [&figure.labels, &fine].map(|labeling| match exact {
                 true => both_routes(&figure.poses, &surface, &prior, labeling)[1],
-                false => fast_route(&figure.poses, &prior, labeling, 48),
+                false => fast_route(&figure.poses, &prior, labeling),
             });
             truth - patches
         });

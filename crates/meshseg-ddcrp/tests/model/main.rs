@@ -1,6 +1,7 @@
 //! The model against independent references, and on figures whose parts are known.
 
 mod invariance;
+mod known;
 mod likelihood;
 mod messy;
 mod options;

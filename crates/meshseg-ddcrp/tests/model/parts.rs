@@ -136,9 +136,10 @@ fn gibbs_alone_makes_exactly_the_sweeps_asked_for_and_keeps_the_best() {
     let settings = Settings { method: Method::Gibbs, sweeps: Some(12), ..Settings::default() };
     let poses = figure().poses;
     let solution = solve_with(&poses, &settings, &());
-    assert!(
-        solution.chains.iter().all(|chain| chain.trace.iter().map(|point| point.sweep).eq(1..=12))
-    );
+    for chain in &solution.chains {
+        assert!(chain.trace.iter().map(|point| point.sweep).eq((1..=12).chain([12])));
+        assert_eq!(chain.trace[12].parts, chain.best.part_count());
+    }
     let points = solution.chains.iter().flat_map(|chain| &chain.trace);
     let best = points.map(|point| point.log_likelihood).fold(f64::MIN, f64::max);
     let prior = Prior::scaled(&poses, &Surface::new(&poses), 1.0).unwrap();

@@ -83,15 +83,28 @@ impl Belief {
         pose: usize,
         faces: &[u32],
     ) -> Self {
+        Self::with_precisions(prior, poses, [reference, pose], faces, |_| 1.0)
+    }
+
+    /// A face of precision λ is a face of precision 1 with √λ times its x and y.
+    fn with_precisions(
+        prior: &PriorParameters,
+        poses: &PoseSet,
+        [reference, pose]: [usize; 2],
+        faces: &[u32],
+        precision_of: impl Fn(u32) -> f64,
+    ) -> Self {
         let (scale, mean, precision) = (dense(&prior.s0), dense(&prior.m), dense(&prior.k));
         let mut belief = Self { dof: prior.n0, scale, mean, precision, log_evidence: 0.0 };
         for &face in faces {
             let centroid =
                 |frame: usize| poses.frames()[frame].centroid(poses.polygons().face(face as usize));
+            let root = precision_of(face).sqrt();
             belief.observe(
-                dense(&centroid(reference).extend(1.0).to_array().map(|c| [c])),
-                dense(&centroid(pose).to_array().map(|c| [c])),
+                dense(&centroid(reference).extend(1.0).to_array().map(|c| [root * c])),
+                dense(&centroid(pose).to_array().map(|c| [root * c])),
             );
+            belief.log_evidence += 3.0 * root.ln();
         }
         belief
     }
@@ -116,13 +129,26 @@ impl Belief {
 }
 
 pub fn log_likelihood(prior: &PriorParameters, poses: &PoseSet, labeling: &Labeling) -> f64 {
+    varying_log_likelihood(prior, poses, labeling, &vec![1.0; poses.face_count()])
+}
+
+pub fn varying_log_likelihood(
+    prior: &PriorParameters,
+    poses: &PoseSet,
+    labeling: &Labeling,
+    precisions: &[f64],
+) -> f64 {
+    let precision_of = |face: u32| precisions[face as usize];
     let pairs =
         poses.subjects().iter().flat_map(|s| s.poses.iter().map(|&pose| (s.reference, pose)));
     let members = labeling.members();
     let of_pose = |(reference, pose)| -> f64 {
         members
             .iter()
-            .map(|faces| Belief::after(prior, poses, reference, pose, faces).log_evidence)
+            .map(|faces| {
+                Belief::with_precisions(prior, poses, [reference, pose], faces, precision_of)
+                    .log_evidence
+            })
             .sum()
     };
     pairs.map(of_pose).sum()

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use meshseg_ddcrp::{Evidence, Prior, Sampler};
+use meshseg_linalg::diagonal;
 use meshseg_mesh::{FaceGraph, Labeling, Surface};
 use meshseg_synth::FigureSpec;
 use proptest::prelude::*;
@@ -8,7 +9,7 @@ use proptest::test_runner::RngSeed;
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 
-use crate::reference::{general_prior, log_likelihood, random_poses};
+use crate::reference::{general_prior, random_poses, varying_log_likelihood};
 
 /// A closed fan of four faces with a fifth on its rim, so links can form long cycles and trees.
 const FAN: [[u32; 3]; 5] = [[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [2, 1, 5]];
@@ -21,6 +22,9 @@ struct Trial {
     second_subject: bool,
     weighted_links: bool,
     fixed_count: bool,
+    varying_noise: bool,
+    /// The default prior's form, sampled through the evidence that the default solve uses.
+    known_noise: bool,
     /// Added to the power that Δ is raised to.
     distortion: f64,
 }
@@ -29,7 +33,11 @@ impl Trial {
     /// The total variation between the chain's link frequencies and the enumerated posterior.
     fn distance_from_posterior(&self) -> f64 {
         let rng = &mut Pcg64::seed_from_u64(11);
-        let parameters = general_prior(rng);
+        let mut parameters = general_prior(rng);
+        if self.known_noise {
+            (parameters.n0, parameters.s0) = (1e7, diagonal([0.2 * 1e7; 3]));
+        }
+        let precisions = if self.varying_noise { [0.3, 4.0, 1.0, 0.6, 2.5] } else { [1.0; 5] };
         let poses = random_poses(rng, &FAN, 1 + usize::from(self.second_subject), 2);
         let mut graph = FaceGraph::from_polygons(poses.polygons());
         if self.weighted_links {
@@ -53,13 +61,18 @@ impl Trial {
             let pairs: Vec<(u32, u32)> = (0..).zip(links.iter().copied()).collect();
             let parts = FaceGraph::from_links(FAN.len(), &pairs).shells();
             let allowed = !self.fixed_count || parts.part_count() == 2;
-            *mass *= if allowed { log_likelihood(&parameters, &poses, &parts).exp() } else { 0.0 };
+            let likelihood = varying_log_likelihood(&parameters, &poses, &parts, &precisions).exp();
+            *mass *= if allowed { likelihood } else { 0.0 };
         }
         let total: f64 = posterior.iter().map(|(_, mass)| mass).sum();
 
-        let (surface, prior) =
+        let (surface, mut prior) =
             (Surface::from_graph(graph), Prior::given(&parameters, &poses).unwrap());
-        let evidence = Evidence::exact(&poses, &surface, &prior).unwrap();
+        if self.varying_noise {
+            prior = prior.with_precisions(precisions.into()).unwrap();
+        }
+        let build = if self.known_noise { Evidence::with_known_noise } else { Evidence::exact };
+        let evidence = build(&poses, &surface, &prior).unwrap();
         let mut sampler =
             Sampler::from_labels(&evidence, surface.graph(), parameters.alpha, &[0, 1, 1, 0, 0]);
         sampler.set_inverse_temperature(1.0 + self.distortion);
@@ -105,6 +118,13 @@ fn frequencies_match_the_posterior_at_a_fixed_count() {
 }
 
 #[test]
+fn frequencies_match_the_posterior_when_the_noise_varies() {
+    for known_noise in [false, true] {
+        Trial { varying_noise: true, known_noise, ..Trial::default() }.assert_exact();
+    }
+}
+
+#[test]
 fn the_same_check_fails_when_delta_is_wrong() {
     for (second_subject, distortion) in [(false, 0.2), (true, -0.2)] {
         let distance =
@@ -122,8 +142,10 @@ proptest! {
     ) {
         let figure = FigureSpec { faces: 400, poses: 3, subjects, seed, ..FigureSpec::default() }.generate();
         let (surface, rng) = (Surface::new(&figure.poses), &mut Pcg64::seed_from_u64(seed));
-        let evidence = Evidence::exact(&figure.poses, &surface, &Prior::scaled(&figure.poses, &surface, 1.0).unwrap()).unwrap();
         let faces = figure.poses.face_count() as u32;
+        let precisions = (0..faces).map(|face| 0.25 * f64::from(1 + face % 7)).collect();
+        let prior = Prior::even(&figure.poses, &surface, 1.0).unwrap().with_precisions(precisions).unwrap();
+        let evidence = Evidence::exact(&figure.poses, &surface, &prior).unwrap();
         let start = if from_truth { figure.labels } else { Labeling::from_labels(&Vec::from_iter(0..faces)) };
         let mut sampler = Sampler::from_labels(&evidence, surface.graph(), 0.01, start.labels());
         // A warm chain makes every kind of move often.

@@ -38,7 +38,9 @@ class Segmentation:
     face_error: NDArray[np.float64]
     """Each face's mean distance from where `transforms` put it, in the input's units."""
     face_confidence: NDArray[np.float32]
-    """For each face, the share of independent runs and their samples that agree with its part."""
+    """For each face, how likely it is to keep its part on other poses of the same figure."""
+    face_noise: NDArray[np.float64]
+    """What the prior multiplies its part's noise covariance by at each face."""
     samples: NDArray[np.int32]
     """(samples, faces): the posterior segmentations that were asked for."""
     parts: int
@@ -58,6 +60,7 @@ class Segmentation:
         self.labels, self.samples = labelings[0], labelings[1:]
         self.vertex_labels = native.vertex_labels()
         self.face_error, self.face_confidence = native.face_error(), native.face_confidence()
+        self.face_noise = native.face_noise()
         self.transforms, self.precision, self.scale, self.dof = (
             values.reshape(-1, self.parts, *shape)
             for values, shape in zip(native.posteriors(), [(3, 4), (4, 4), (3, 3), ()], strict=True)

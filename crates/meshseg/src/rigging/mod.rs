@@ -5,7 +5,7 @@ mod save;
 
 use std::time::Instant;
 
-use meshseg_ddcrp::{Monitor, Progress, check_poses};
+use meshseg_ddcrp::{Monitor, Progress, Settings, check_poses};
 use meshseg_mesh::{LabelsPer, PoseSet, Symmetry};
 use meshseg_rig::{MOST_BONES, Rig, RigError, RigSettings};
 use serde::{Deserialize, Serialize};
@@ -142,7 +142,8 @@ pub fn rig(poses: &PoseSet, options: &RigOptions, monitor: &dyn Monitor) -> Resu
     }
     let find = |options: Options| {
         let effort = if options.parts.is_some() { PARTS_EFFORT } else { 1.0 };
-        Parts::find(poses, &options, effort, &FirstStretch(monitor))
+        let settings = Settings { effort, replicates: 0, ..options.settings() };
+        Parts::find(poses, &options, settings, &FirstStretch(monitor))
     };
     let mut parts = find(options.for_parts(options.bones))?;
     if parts.labeling.part_count() > MOST_BONES && options.labels.is_none() {

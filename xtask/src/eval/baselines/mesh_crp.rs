@@ -14,7 +14,6 @@ use rand_pcg::Pcg64Mcg;
 use super::features::tracks;
 use super::kmeans::kmeans;
 
-const PRINCIPAL_COLUMNS: usize = 48;
 /// One sweep in this many offers each face every part. The others offer only its likeliest few.
 const FULL_SWEEP_PERIOD: usize = 10;
 const SHORTLIST: usize = 3;
@@ -54,7 +53,7 @@ pub fn mesh_crp(
     seed: u64,
 ) -> Result<(Labeling, Vec<(f64, f64)>)> {
     let clock = Instant::now();
-    let evidence = Evidence::with_known_noise(poses, surface, prior, PRINCIPAL_COLUMNS)?;
+    let evidence = Evidence::with_known_noise(poses, surface, prior)?;
     let mut mixture = Mixture::new(&evidence, &kmeans(tracks(poses)?.as_ref(), start, seed), seed);
     let mut trace = Vec::new();
     for sweep in 0..sweeps {

@@ -33,10 +33,10 @@ export function chainsCard(chains: Chain[]): Child {
       `${counted(parts, "part")}, agreement ${agreement.toFixed(3)}`,
     ),
   );
-  const searched = chains.some(({ trace }) => trace.at(1)?.sweep === 0);
+  const searched = chains.some(({ trace }) => trace.at(0)?.sweep === 0);
   const steps = searched
-    ? "Steps are the stages of the search, then the sampler’s sweeps."
-    : "Steps are the sampler’s sweeps.";
+    ? "Steps are the stages of the search, the sampler’s sweeps, and last the chain’s result."
+    : "Steps are the sampler’s sweeps, and last the chain’s result.";
   return card(
     "chains",
     "Chains",

@@ -18,15 +18,16 @@ fn counterparts(reported: &Labeling, other: &Labeling) -> Vec<Option<u32>> {
     counterparts
 }
 
-/// For each face, the share of `others` that put it in the counterpart of its reported part.
-pub(crate) fn face_confidence(reported: &Labeling, others: &[&Labeling]) -> Vec<f32> {
+/// For each face, the share of `others` that put it in the counterpart of its reported part;
+/// 1 if there are none.
+pub(crate) fn agreement(reported: &Labeling, others: &[&Labeling]) -> Vec<f32> {
     let matches: Vec<_> = others.par_iter().map(|other| counterparts(reported, other)).collect();
     let confidence = |(face, &part): (usize, &u32)| {
         let agrees = others
             .iter()
             .zip(&matches)
             .filter(|(other, to)| to[other.labels()[face] as usize] == Some(part));
-        agrees.count() as f32 / others.len() as f32
+        1.0 - (others.len() - agrees.count()) as f32 / others.len().max(1) as f32
     };
     reported.labels().par_iter().with_min_len(4096).enumerate().map(confidence).collect()
 }

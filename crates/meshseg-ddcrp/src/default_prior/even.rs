@@ -1,4 +1,4 @@
-//! The default prior. docs/model.md gives the reasons for its form.
+//! The default prior with one noise scale for the whole surface.
 
 use glam::DVec3;
 use meshseg_linalg::diagonal;
@@ -15,6 +15,19 @@ const RIDGE: f64 = 2e-11;
 /// How many small patches, and how many poses, the scan's own noise is measured on.
 const NOISE_PATCHES: usize = 192;
 const NOISE_POSES: usize = 32;
+/// Where the noise varies, joints no longer pay for parts, so a body's σ² is only this share of
+/// what its squares call for.
+const VARYING_SHARE: f64 = 0.5;
+/// A body that hardly deforms still has this share of the even σ².
+const LEAST_BODY_SHARE: f64 = 1.0 / 16.0;
+
+/// Noise variances, in units of the even prior's.
+pub(crate) struct Variances {
+    /// What each body's own deformation calls for, at a noise factor of 1.
+    pub of_bodies: Vec<f64>,
+    /// The least that rounding allows.
+    pub least: f64,
+}
 
 /// One affine map per body and pose, for one subject.
 struct BodyFits {
@@ -113,9 +126,17 @@ pub fn check_noise(noise: f64) -> Result<(), ModelError> {
 }
 
 impl Prior {
-    /// A tight prior scaled by the data, so that the parts do not depend on units, origin,
-    /// resolution or resting frames. `noise` multiplies its noise variance: more gives fewer parts.
-    pub fn scaled(poses: &PoseSet, surface: &Surface, noise: f64) -> Result<Self, ModelError> {
+    /// The [`scaled`](Self::scaled) prior with one noise scale everywhere, as in the paper. It
+    /// finds the parts that matter to the figure as a whole.
+    pub fn even(poses: &PoseSet, surface: &Surface, noise: f64) -> Result<Self, ModelError> {
+        Ok(Self::even_with_variances(poses, surface, noise)?.0)
+    }
+
+    pub(crate) fn even_with_variances(
+        poses: &PoseSet,
+        surface: &Surface,
+        noise: f64,
+    ) -> Result<(Self, Variances), ModelError> {
         check_noise(noise)?;
         check_poses(poses)?;
         surface.check_fits(poses)?;
@@ -123,20 +144,18 @@ impl Prior {
         let fits: Vec<BodyFits> = (0..poses.subjects().len())
             .map(|s| BodyFits::new(poses, surface, s, &bodies))
             .collect();
-        // Sizes and mean motion come from the body that deforms most, so props do not count.
-        let deformation: Vec<f64> =
-            (0..bodies.len()).map(|body| fits.iter().map(|s| s.squares(body)).sum()).collect();
-        let figure =
-            (0..bodies.len()).rev().max_by(|&a, &b| deformation[a].total_cmp(&deformation[b]));
-        let figure = figure.ok_or(ModelError::NoFaces)?;
-        let relative_squares = |s: &BodyFits| {
-            (0..bodies.len()).map(|body| s.squares(body)).sum::<f64>() / s.squared_sizes[figure]
+        // Sizes and mean motion come from the figure, so props do not count.
+        let figure = surface.figure();
+        let per_pose_of = |body: usize| {
+            let relative = fits.iter().map(|s| s.squares(body) / s.squared_sizes[figure]);
+            relative.sum::<f64>() / poses.pose_count() as f64
         };
-        let per_pose = fits.iter().map(relative_squares).sum::<f64>() / poses.pose_count() as f64;
+        let per_pose: f64 = (0..bodies.len()).map(per_pose_of).sum();
 
         let patches = sample_patches(surface, &bodies[figure]);
         let faces = poses.face_count() as f64;
-        let n0 = faces * (faces + 100.0);
+        let n0 = (1e3 * faces * (faces + 100.0)).min(1e15);
+        let (mut least, mut floor) = (0.0_f64, LEAST_BODY_SHARE);
         let subjects = fits.iter().enumerate().map(|(subject, fits)| {
             let (weight, squared_size) = (fits.weights[figure], fits.squared_sizes[figure]);
             let overall = fits.squares(figure) / (3.0 * weight * fits.fits.len().max(1) as f64);
@@ -145,19 +164,16 @@ impl Prior {
             let (reference, bounds) = (poses.reference(subject), poses.bounds(subject));
             let rounding =
                 reference.epsilon() * bounds.min.abs().max(bounds.max.abs()).max_element();
-            let floors = [
-                noise_floor(poses, subject, &patches, overall, ceiling),
-                rounding * rounding,
-                // Below these, the running sums' own rounding would look like motion.
-                1e-11 * squared_size,
-                1e-9 * fits.stray(figure),
-            ];
-            let variance =
-                noise * floors.into_iter().fold(NOISE_SHARE * per_pose * squared_size, f64::max);
+            // Below the last two, the running sums' own rounding would look like motion.
+            let rounded =
+                (rounding * rounding).max(1e-11 * squared_size).max(1e-9 * fits.stray(figure));
+            let scanned = noise_floor(poses, subject, &patches, overall, ceiling).max(rounded);
+            let variance = scanned.max(NOISE_SHARE * per_pose * squared_size);
+            (least, floor) = (least.max(rounded / variance), floor.max(scanned / variance));
             let ridge = RIDGE * weight;
             SubjectPrior {
                 centre: fits.centres[figure],
-                s0: diagonal([n0 * variance; 3]),
+                s0: diagonal([n0 * noise * variance; 3]),
                 k: diagonal([squared_size, squared_size, squared_size, 1.0].map(|s| ridge * s)),
                 m: fits.fits.iter().map(|pose| pose[figure].0).collect(),
             }
@@ -166,6 +182,13 @@ impl Prior {
         if !subjects.iter().all(|subject| subject.s0[0][0].is_normal()) {
             return Err(ModelError::Overflow);
         }
-        Ok(Self { n0, alpha: default_alpha(), subjects, noise_is_known: true })
+        let of_body =
+            |body: usize| (VARYING_SHARE * per_pose_of(body) / per_pose).max(floor) / noise;
+        let variances =
+            Variances { of_bodies: (0..bodies.len()).map(of_body).collect(), least: least / noise };
+        Ok((
+            Self { n0, alpha: default_alpha(), subjects, noise_is_known: true, field: None },
+            variances,
+        ))
     }
 }
