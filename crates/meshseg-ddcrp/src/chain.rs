@@ -177,7 +177,8 @@ impl<'a> Course<'a> {
             true => near_borders(graph, &best),
             false => (0..graph.len() as u32).collect(),
         };
-        let mut sampler = Sampler::from_labels(evidence, graph, alpha, best.labels());
+        let mut sampler =
+            Sampler::new(evidence, graph, alpha, best.labels(), sampling.borders_only);
         if settings.parts.is_some() {
             sampler.keep_part_count();
         }

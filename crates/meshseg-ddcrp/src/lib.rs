@@ -37,6 +37,7 @@ mod solve;
 mod survey;
 
 pub use chain::{Chain, TracePoint};
+pub use confidence::agreement;
 pub use default_prior::check_noise;
 pub use error::ModelError;
 pub use evidence::Evidence;

@@ -101,9 +101,8 @@ impl Settings {
             (poses.face_count() as u64, self.chains.min(rayon::current_num_threads()));
         // The records of the nodes, and then those of a mirror's half, come on top of the faces'.
         let records = if self.mirror.is_some() { 2 * record } else { 3 * record / 2 };
-        let labelings = (self.samples as u64)
-            .saturating_mul(8)
-            .saturating_add((24 * self.chains + 4 * self.replicates) as u64);
+        let labelings =
+            (self.samples as u64).saturating_mul(8).saturating_add(32 * self.chains as u64);
         let chain = 120 * faces + (280 * faces).min(26_000_000);
         faces
             .saturating_mul(labelings.saturating_add(records as u64))

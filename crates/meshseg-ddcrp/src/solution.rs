@@ -28,8 +28,8 @@ pub struct Solution {
     pub shortcuts: Shortcuts,
     /// Whether the monitor stopped the solve early.
     pub interrupted: bool,
-    /// The parts that were found on some of the poses.
-    pub(crate) replicates: Vec<Labeling>,
+    /// For each face, the share of the replicates that agree with its part.
+    pub(crate) steadiness: Vec<f32>,
 }
 
 impl Solution {
@@ -39,11 +39,8 @@ impl Solution {
     /// It is the share of the replicates that agree, times that of the chains' results and samples.
     pub fn face_confidence(&self, labeling: &Labeling) -> Vec<f32> {
         let votes = self.chains.iter().flat_map(|chain| chain.votes.iter().chain([&chain.best]));
-        let (on_all, on_some) = rayon::join(
-            || agreement(labeling, &Vec::from_iter(votes)),
-            || agreement(labeling, &Vec::from_iter(&self.replicates)),
-        );
-        on_all.iter().zip(on_some).map(|(all, some)| all * some).collect()
+        let on_all_poses = agreement(labeling, &Vec::from_iter(votes), |_| 1);
+        on_all_poses.iter().zip(&self.steadiness).map(|(all, some)| all * some).collect()
     }
 
     /// Shifts the traces so that the best chain's ends at the exact `log_likelihood` of

@@ -207,8 +207,8 @@ impl<'a> Run<'a> {
         };
         let sample_all =
             || -> Vec<Chain> { found.into_par_iter().with_max_len(1).filter_map(sample).collect() };
-        let (mut chains, replicates) = match evidence.noise_is_known() {
-            true => rayon::join(sample_all, || self.replicates(problem, &best)),
+        let (mut chains, steadiness) = match evidence.noise_is_known() {
+            true => rayon::join(sample_all, || self.steadiness(problem, &best)),
             false => (sample_all(), Vec::new()),
         };
         tracing::debug!(seconds = self.start.elapsed().as_secs_f64(), "sampled");
@@ -217,10 +217,10 @@ impl<'a> Run<'a> {
         let Some(best) = finite.min_by(|a, b| a.cost.total_cmp(&b.cost)) else { return Ok(None) };
         let labeling = best.best.clone();
         Ok(Some(Solution {
-            replicates: match evidence.noise_is_known() {
-                true => replicates,
+            steadiness: match evidence.noise_is_known() {
+                true => steadiness,
                 // Patches cannot stand in under such a prior, so the parts' number does.
-                false => self.replicates(&model.closest(labeling.part_count())?, &labeling),
+                false => self.steadiness(&model.closest(labeling.part_count())?, &labeling),
             },
             labeling,
             samples: chains
@@ -233,15 +233,15 @@ impl<'a> Run<'a> {
         }))
     }
 
-    fn replicates(&self, problem: &Problem, found: &Labeling) -> Vec<Labeling> {
+    fn steadiness(&self, problem: &Problem, found: &Labeling) -> Vec<f32> {
         let Settings { replicates, seed, .. } = *self.settings;
         if replicates == 0 || self.monitor.should_stop() {
-            return Vec::new();
+            return vec![1.0; found.labels().len()];
         }
         let Model { surface, prior, even, .. } = self.model;
         let field = prior.field.as_ref().filter(|_| problem.count.is_none());
         let doubted =
             field.and_then(|field| Some(even.get()?.with_precisions(&field.doubted(surface)?)));
-        problem.replicates(found, doubted.as_ref(), replicates, seed, self.monitor)
+        problem.steadiness(found, doubted.as_ref(), replicates, seed, self.monitor)
     }
 }

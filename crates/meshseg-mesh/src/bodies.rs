@@ -60,17 +60,15 @@ pub(crate) fn bodies(gauge: &Gauge, shells: &Labeling, contacts: &[Contact]) -> 
     objects.merged(&sets.into_labeling())
 }
 
-/// The body that deforms most or, if none does, the one with the most faces of those that move.
+/// The largest body that deforms or, if none does, the largest that moves.
 pub(crate) fn figure(poses: &PoseSet, gauge: &Gauge, bodies: &Labeling) -> usize {
     if bodies.part_count() == 1 {
         return 0;
     }
     let members = bodies.members();
-    let each = members.par_iter().enumerate();
-    let deforming = each.map(|(body, faces)| (deformation(poses, faces), body));
-    let most = deforming.filter(|&(squares, _)| squares > 0.0);
-    most.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
-        .map(|(_, body)| body)
-        .or_else(|| moving(gauge, &members).iter().position(|&moves| moves))
-        .unwrap_or(0)
+    let squares: Vec<f64> = members.par_iter().map(|faces| deformation(poses, faces)).collect();
+    let (least, moves) =
+        (STILL * STILL * squares.iter().copied().fold(0.0, f64::max), moving(gauge, &members));
+    let deforms = |&body: &usize| moves[body] && squares[body] > least;
+    (0..members.len()).find(deforms).or(moves.iter().position(|&moves| moves)).unwrap_or(0)
 }

@@ -48,6 +48,7 @@ fn widen<T: Into<f64>>(point: [T; 3]) -> DVec3 {
 fn mean_of<T: Copy + Into<f64>>(points: &[[T; 3]], corners: &[u32]) -> DVec3 {
     let at = |vertex: u32| widen(points[vertex as usize]);
     match *corners {
+        [only] => at(only),
         [a, b, c] => (at(a) + at(b) + at(c)) * (1.0 / 3.0),
         _ => corners.iter().map(|&vertex| at(vertex)).sum::<DVec3>() / corners.len() as f64,
     }

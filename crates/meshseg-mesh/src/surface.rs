@@ -158,8 +158,7 @@ impl Surface {
         &self.bodies
     }
 
-    /// The body that deforms most, summed over its faces. If none deforms, the one with the most
-    /// faces of those that move.
+    /// The body with the most faces of those that deform or, if none does, of those that move.
     pub fn figure(&self) -> usize {
         self.figure
     }

@@ -44,7 +44,7 @@ impl SurfaceOptions {
 pub struct Options {
     /// Exactly this many parts, in place of an inferred number.
     pub parts: Option<usize>,
-    /// Multiplies the default prior's noise variance. More gives fewer parts.
+    /// Scales the default prior's noise. More gives fewer parts.
     pub noise: f64,
     /// A prior to use in place of the default one.
     pub prior: Option<PriorParameters>,

@@ -127,21 +127,20 @@ pub fn segment(
         Some(solution) => solution.face_confidence(&labeling),
         None => vec![1.0; poses.face_count()],
     };
-    let (motions, (vertex_labels, face_confidence)) = rayon::join(
-        || motions_of(&labeling),
-        || (surface.vertex_labels(poses, &labeling), confidence()),
+    // Where faces differ in precision, the posterior mean is not the least-squares map that errors
+    // are compared by.
+    let plain = || prior.precisions().map(|_| Prediction::new(poses, &labeling, surface.weights()));
+    let ((motions, plain), (vertex_labels, face_confidence)) = rayon::join(
+        || rayon::join(|| motions_of(&labeling), plain),
+        || rayon::join(|| surface.vertex_labels(poses, &labeling), confidence),
     );
-    let motions = motions?;
+    let (motions, plain) = (motions?, plain.transpose()?);
     if let Some(solution) = &mut solution {
         solution.anchor_traces(match solution.labeling == labeling {
             true => motions.log_likelihood(),
             false => motions_of(&solution.labeling)?.log_likelihood(),
         });
     }
-    // Where faces differ in precision, the posterior mean is not the least-squares map that errors
-    // are compared by.
-    let plain = prior.precisions().map(|_| Prediction::new(poses, &labeling, surface.weights()));
-    let plain = plain.transpose()?;
     let face_error = plain.as_ref().map_or(motions.face_error_percent(), |plain| &plain.faces);
     let parts = part_summaries(&surface, &labeling, face_error, mirror.as_ref());
     let (options, seconds) = (options.clone(), start.elapsed().as_secs_f64());

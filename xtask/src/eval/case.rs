@@ -14,6 +14,8 @@ const SAME_POSE: f64 = 1e-4;
 pub struct Case {
     pub name: String,
     pub train: PoseSet,
+    /// The training poses, with any that were held out of the same subjects.
+    pub all: PoseSet,
     pub test: PoseSet,
     pub truth: Option<Labeling>,
     pub skeleton: Option<Skeleton>,
@@ -29,7 +31,15 @@ impl Case {
         meshseg::ddcrp::check_poses(&train).with_context(|| name.clone())?;
         ensure!(test.pose_count() > 0, "{name} has no pose to hold out; that takes four frames");
         ensure!(train.polygons() == test.polygons(), "{name}: the two sets have different faces");
-        Ok(Self { name, distinct_poses: distinct_poses(&test), train, test, truth, skeleton })
+        Ok(Self {
+            name,
+            distinct_poses: distinct_poses(&test),
+            all: train.clone(),
+            train,
+            test,
+            truth,
+            skeleton,
+        })
     }
 
     /// Whether the poses to learn from and to predict are all of one body.
@@ -43,7 +53,8 @@ impl Case {
             poses.subjects().iter().flat_map(|own| own.poses.iter().skip(2).step_by(3));
         let held_out: Vec<usize> = every_third.copied().collect();
         let train = poses.clone().retain_poses(|frame| !held_out.contains(&frame));
-        Self::new(name, train, poses.retain_poses(|frame| held_out.contains(&frame)), truth)
+        let test = poses.clone().retain_poses(|frame| held_out.contains(&frame));
+        Ok(Self { all: poses, ..Self::new(name, train, test, truth)? })
     }
 
     /// Holds out each subject's frames 3, 6, 9 and so on.

@@ -2,6 +2,8 @@
 
 mod baselines;
 mod case;
+mod confidence;
+mod known;
 mod outside;
 mod parts;
 mod report;
@@ -32,6 +34,12 @@ pub struct Eval {
     /// Other subjects with the same faces as --train
     #[arg(long, value_name = "PATH", requires = "train")]
     test: Option<PathBuf>,
+    /// Sets with `true_labels`, to count the true parts found in, besides generated figures
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    known: Vec<PathBuf>,
+    /// How many of each generated figure to count true parts in
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    figures: u64,
     #[command(flatten)]
     plan: parts::Plan,
     /// The folder to write into
@@ -55,8 +63,11 @@ impl Eval {
             |case: &Case| Ok((parts::compare(case, &self.plan)?, rigs::compare(case, &self.plan)?));
         let (parts, rigs): (Vec<_>, Vec<_>) =
             one_thread_each(&self.cases()?, both)?.into_iter().unzip();
-        let report =
-            report::Report::new(&parts, &Vec::from_iter(rigs.into_iter().flatten()), &self.plan)?;
+        let (rigs, known) = (
+            Vec::from_iter(rigs.into_iter().flatten()),
+            known::recover(&self.known, self.figures)?,
+        );
+        let report = report::Report::new(&parts, &rigs, &known, &self.plan)?;
         print!("{}", report.full_tables());
         report.save(&self.output)?;
         if self.docs {
@@ -136,7 +147,7 @@ mod tests {
         let file = folder.join("oracle/dog.12.glb");
         rigged.save(&case.train.into(), &file, &Default::default(), &Default::default())?;
 
-        let eval = "xtask eval --data @/dog.npz --counts 12 --bones 12 --seeds 2 --labels @/oracle -o @/out";
+        let eval = "xtask eval --data @/dog.npz --counts 12 --bones 12 --seeds 2 --figures 1 --labels @/oracle -o @/out";
         xtask(eval, folder)?;
         let results: serde_json::Value =
             serde_json::from_slice(&fs::read(folder.join("out/results.json"))?)?;
@@ -147,6 +158,9 @@ mod tests {
         assert_eq!(oracle["pose_errors"].as_array().unwrap().len(), 6);
         assert!(oracle["p_value"].is_number());
         assert!(fs::read_to_string(folder.join("out/errors.svg"))?.contains("oracle"));
+
+        assert_eq!(results["known"][1]["runs"][0], serde_json::json!([20, 20]));
+        assert!(results["parts"][0]["calibration"]["sure_kept"].as_f64().unwrap() > 0.9);
 
         let rigs = &results["rigs"][0];
         let (ours, saved) = (&rigs["fixed"][0], &rigs["fixed"][1]);

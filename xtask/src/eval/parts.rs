@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::baselines::{Clusterer, mesh_crp};
 use super::case::Case;
+use super::confidence::{Calibration, calibrate};
 use super::outside::Tool;
 use super::score::{Row, Run, Scorer, Time, test_against_first};
 use super::timed;
@@ -67,6 +68,7 @@ pub struct Comparison {
     /// meshseg with each noise factor, for the first seed.
     pub by_noise: Vec<(f64, Row)>,
     pub courses: Vec<Course>,
+    pub calibration: Option<Calibration>,
 }
 
 struct Experiment<'a> {
@@ -122,6 +124,7 @@ pub fn compare(case: &Case, plan: &Plan) -> Result<Comparison> {
         fixed,
         by_noise: NOISES.into_iter().map(with_noise).collect::<Result<_>>()?,
         courses: vec![course(OURS, &first), course(GIBBS, &first_gibbs), crp_course],
+        calibration: calibrate(&case.all)?,
     })
 }
 

@@ -25,7 +25,7 @@ pub struct Segment {
     /// Find exactly K parts [default: infer the number]
     #[arg(long, value_name = "K", conflicts_with_all = ["noise", "prior", "labels"])]
     parts: Option<usize>,
-    /// Multiply the default prior's noise variance by X; larger gives fewer parts
+    /// Scale the default prior's noise by X; larger gives fewer parts
     #[arg(long, value_name = "X", default_value_t = Options::default().noise, conflicts_with = "prior")]
     noise: f64,
     /// Keep these parts, one label for each face or vertex, and only work out their motion

@@ -9,7 +9,7 @@ use super::Variances;
 use crate::Evidence;
 use crate::prior::NoiseField;
 use crate::search::PART_PRICE;
-use crate::survey::{CLEAR_RATIO, Survey};
+use crate::survey::{CLEAR_RATIO, Survey, Verdict};
 
 /// The squares per pose, in units of the noise, that are left in a part whose motion is clearly its
 /// own. That is too little to pay for splitting it.
@@ -19,12 +19,42 @@ const LEFT_IN_A_PART: f64 = PART_PRICE;
 const JOINT_GAIN: f64 = 16.0;
 const JOINT_GAIN_IF_CLEAR: f64 = 2.0;
 
+/// The connected pieces of the faces that follow each motion, and each piece's motion. A crumb that
+/// is cut off from a much larger piece joins what is around it.
+fn connected(surface: &Surface, motions: &[u32]) -> (Labeling, Vec<u32>) {
+    let (graph, bodies) = (surface.graph(), surface.bodies().labels());
+    let pieces = graph.pieces(motions);
+    let mut largest = vec![0; motions.iter().max().map_or(0, |&last| last as usize + 1)];
+    let size_at = |face: usize| pieces.sizes()[pieces.labels()[face] as usize];
+    for (face, &motion) in motions.iter().enumerate() {
+        largest[motion as usize] = size_at(face).max(largest[motion as usize]);
+    }
+    let is_crumb = |face: usize| 10 * size_at(face) < largest[motions[face] as usize];
+    let mut is_loose = Vec::from_iter((0..motions.len()).map(is_crumb));
+    let crumbs = (0..motions.len()).filter(|&face| is_loose[face]);
+    let around = crumbs.flat_map(|face| graph.neighbours(face)).copied();
+    let mut reached = Vec::from_iter(around.filter(|&face| !is_loose[face as usize]));
+    let (mut piece_of, mut motions) = (pieces.labels().to_vec(), motions.to_vec());
+    graph.flood(&mut reached, usize::MAX, |from, to| {
+        let (from, to) = (from as usize, to as usize);
+        let joins = is_loose[to] && bodies[from] == bodies[to];
+        if joins {
+            (is_loose[to], piece_of[to], motions[to]) = (false, piece_of[from], motions[from]);
+        }
+        joins
+    });
+    let parts = Labeling::from_labels(&piece_of);
+    let mut of_parts = vec![0; parts.part_count()];
+    parts.labels().iter().zip(motions).for_each(|(&part, motion)| of_parts[part as usize] = motion);
+    (parts, of_parts)
+}
+
 /// `evidence` is that of the faces, and `noise` the user's factor.
 pub(super) fn noise_field(
     surface: &Surface,
     nodes: &Nodes,
     evidence: &Evidence,
-    Survey { mut fits, verdicts, nodes: explained, scales }: Survey,
+    Survey { fits, verdicts, nodes: explained, scales }: Survey,
     variances: &Variances,
     noise: f64,
 ) -> NoiseField {
@@ -36,12 +66,14 @@ pub(super) fn noise_field(
         let others = corners(face).map(|(part, _)| part).filter(|&part| part != first);
         others.fold(first, |best, part| if squares(part) < squares(best) { part } else { best })
     };
-    let labels: Vec<u32> = faces().map(nearest).collect();
-    let (mut members, mut counts) = (vec![Vec::new(); fits.len()], vec![0.0; fits.len()]);
-    for (face, &part) in labels.iter().enumerate() {
-        members[part as usize].push(face as u32);
-        counts[part as usize] += surface.weight(face);
-    }
+    let (parts, motions) = connected(surface, &faces().map(nearest).collect::<Vec<u32>>());
+    let (labels, members) = (parts.labels(), parts.members());
+    let weight = |faces: &Vec<u32>| faces.iter().map(|&face| surface.weight(face as usize)).sum();
+    let counts: Vec<f64> = members.iter().map(weight).collect();
+    let (mut fits, verdicts): (Vec<_>, Vec<_>) = motions
+        .iter()
+        .map(|&motion| (fits[motion as usize].clone(), verdicts[motion as usize]))
+        .unzip();
 
     let poses = evidence.pose_count();
     let precision = |fits: &[Vec<f64>], face: usize| {
@@ -57,7 +89,10 @@ pub(super) fn noise_field(
             false => (even, JOINT_GAIN),
         };
         let variance = usual + scale * (misfit - gain * blended).max(0.0);
-        1.0 / if noise < 1.0 { noise * variance } else { variance + (noise - 1.0) * even }
+        match noise < 1.0 {
+            true => 1.0 / variance + (1.0 / noise - 1.0) / even,
+            false => 1.0 / (variance + (noise - 1.0) * even),
+        }
     };
     let first: Vec<f64> = faces().map(|face| precision(&fits, face)).collect();
     // A motion that blends well is more extreme than the one that fits the part best on its own.
@@ -70,13 +105,7 @@ pub(super) fn noise_field(
     });
     let precisions = faces().map(|face| precision(&fits, face)).collect();
 
-    let parts = Labeling::from_labels(&labels);
-    let mut ratios = vec![0.0; parts.part_count()];
-    for (faces, verdict) in members.iter().zip(&verdicts) {
-        if let Some(&face) = faces.first() {
-            ratios[parts.labels()[face as usize] as usize] = verdict.ratio();
-        }
-    }
+    let ratios = verdicts.iter().map(Verdict::ratio).collect();
     let plain = variances.of_bodies.iter().map(|variance| 1.0 / (noise * variance)).collect();
     NoiseField { precisions, parts, ratios, plain }
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use meshseg_mesh::{Labeling, Nodes, PoseSet, Surface};
 
-use crate::survey::Survey;
+use crate::survey::{Survey, patches};
 use crate::{Evidence, ModelError, Prior};
 pub(crate) use even::Variances;
 pub use even::check_noise;
@@ -30,19 +30,32 @@ impl Prior {
         let start = Instant::now();
         let log = |step: &str| tracing::debug!(seconds = start.elapsed().as_secs_f64(), "{step}");
         surface.check_fits(poses)?;
+        // Much of each step is serial, so independent ones run side by side.
         let (even, nodes) = rayon::join(
             || Self::even_with_variances(poses, surface, noise),
             || Nodes::new(poses, surface),
         );
         let (even, variances) = even?;
         log("set the even prior");
-        let of_nodes = Evidence::of_nodes(poses, surface, &nodes, &even);
+        let (patches, of_nodes) = rayon::join(
+            || patches(poses, surface, &nodes),
+            || Evidence::of_nodes(poses, surface, &nodes, &even),
+        );
         log("made the records");
-        let survey =
-            Survey::new(poses, surface, &nodes, &of_nodes.clone().with_least_ridge(), &variances);
-        log("surveyed the nodes");
-        let evidence = of_nodes.of_faces(&nodes.polygons, surface);
+        let (survey, evidence) = rayon::join(
+            || {
+                Survey::new(
+                    surface,
+                    &nodes,
+                    patches,
+                    &of_nodes.clone().with_least_ridge(),
+                    &variances,
+                )
+            },
+            || of_nodes.of_faces(&nodes.polygons, surface),
+        );
         drop(of_nodes);
+        log("surveyed the nodes");
         let field = field::noise_field(surface, &nodes, &evidence, survey, &variances, noise);
         log("set the noise");
         Ok((Self { field: Some(field), ..even }, evidence))

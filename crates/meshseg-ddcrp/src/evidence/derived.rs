@@ -28,6 +28,8 @@ impl Evidence {
         let each = records.par_chunks_mut(length).with_min_len(RUN).enumerate();
         each.for_each(|(face, record)| {
             let corners = polygons.face(face);
+            // Fresh memory that is read before it is written is mapped twice.
+            record.fill(0.0);
             for &corner in corners {
                 add_scaled(record, self.record(corner as usize), 1.0 / corners.len() as f64);
             }
@@ -85,6 +87,7 @@ impl Evidence {
         // Each thread takes some of the patches, and so reads only their records.
         let share = patches.div_ceil(rayon::current_num_threads());
         records.par_chunks_mut(share * record_len).enumerate().for_each(|(number, records)| {
+            records.fill(0.0);
             for (site, patch) in patch_of.iter().map(|&patch| patch as usize).enumerate() {
                 let Some(place) = patch.checked_sub(number * share).filter(|&at| at < share) else {
                     continue;

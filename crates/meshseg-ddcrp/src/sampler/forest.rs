@@ -6,6 +6,7 @@
 
 use meshseg_linalg::add_scaled;
 use meshseg_mesh::FaceGraph;
+use rayon::prelude::*;
 
 use crate::Evidence;
 
@@ -13,6 +14,10 @@ pub(super) const NONE: u32 = u32::MAX;
 
 /// The memory that checkpoints may take, in numbers.
 const CHECKPOINT_BUDGET: usize = 6 << 20;
+
+/// One face in so many is a checkpoint at most, and at least.
+pub(super) const DENSE: usize = 5;
+const SPARSE: usize = 64;
 
 #[derive(Debug, Clone, Copy)]
 struct Node {
@@ -40,6 +45,7 @@ impl<'a> Forest<'a> {
         graph: &'a FaceGraph,
         parents: &[u32],
         order: &[u32],
+        least_spacing: usize,
     ) -> Self {
         let mut nodes: Vec<Node> =
             parents.iter().map(|&parent| Node { parent, size: 1, slot: NONE }).collect();
@@ -49,8 +55,9 @@ impl<'a> Forest<'a> {
                 nodes[parent as usize].size += size;
             }
         }
-        let spacing =
-            (nodes.len() * evidence.sums_len()).div_ceil(CHECKPOINT_BUDGET).clamp(5, 64) as u32;
+        let spacing = (nodes.len() * evidence.sums_len())
+            .div_ceil(CHECKPOINT_BUDGET)
+            .clamp(least_spacing, SPARSE) as u32;
         let mut forest = Self {
             evidence,
             graph,
@@ -189,15 +196,37 @@ impl<'a> Forest<'a> {
 
     /// Adds up all stored sums afresh, which clears the rounding that updates leave behind.
     pub fn rebuild(&mut self) {
-        let stored = self.nodes.iter().zip(0..).filter(|(node, _)| node.slot != NONE);
-        let mut smallest_first: Vec<(u32, u32)> =
-            stored.map(|(node, face)| (node.size, face)).collect();
+        let (Self { evidence, graph, nodes, stored, .. }, mut tops) = (self, Vec::new());
+        let length = evidence.sums_len();
+        tops.resize(stored.len() / length, NONE);
+        let holders = nodes.iter().zip(0..).filter(|(node, _)| node.slot != NONE);
+        holders.for_each(|(node, face)| tops[node.slot as usize] = face);
+        // Each slot first gets the faces down to the slots below it, and then those slots.
+        let own_faces = |stack: &mut Vec<u32>, (sums, &top): (&mut [f64], &u32)| {
+            let mut below = Vec::new();
+            sums.fill(0.0);
+            stack.extend((top != NONE).then_some(top));
+            while let Some(face) = stack.pop() {
+                let Node { size, slot, .. } = nodes[face as usize];
+                if slot != NONE && face != top {
+                    below.push((size, slot, nodes[top as usize].slot));
+                    continue;
+                }
+                evidence.accumulate(sums, face as usize, 1.0);
+                let neighbours = graph.neighbours(face as usize).iter();
+                stack.extend(neighbours.filter(|&&other| nodes[other as usize].parent == face));
+            }
+            below
+        };
+        let each = stored.par_chunks_mut(length).zip(&tops).with_min_len(256);
+        let mut smallest_first: Vec<_> =
+            each.map_init(Vec::new, own_faces).flatten_iter().collect();
         smallest_first.sort_unstable();
-        let mut sums = vec![0.0; self.evidence.sums_len()];
-        for (_, face) in smallest_first {
-            self.add_up(face, &mut sums);
-            if let Some(stored) = self.stored_mut(face) {
-                stored.copy_from_slice(&sums);
+        for (_, slot, above) in smallest_first {
+            let places =
+                [slot, above].map(|slot| slot as usize * length..(slot as usize + 1) * length);
+            if let Ok([sums, total]) = stored.get_disjoint_mut(places) {
+                add_scaled(total, sums, 1.0);
             }
         }
     }

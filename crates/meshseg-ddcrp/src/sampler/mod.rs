@@ -12,7 +12,7 @@ use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 
 use crate::Evidence;
-use forest::{Forest, NONE};
+use forest::{DENSE, Forest, NONE};
 
 /// Sweeps between fresh starts of the running sums.
 const REBUILD_PERIOD: usize = 16;
@@ -80,6 +80,17 @@ impl<'a> Sampler<'a> {
         alpha: f64,
         labels: &[u32],
     ) -> Self {
+        Self::new(evidence, graph, alpha, labels, false)
+    }
+
+    /// If only faces `near_borders` are to be resampled, little hangs on them, so few sums are stored.
+    pub(crate) fn new(
+        evidence: &'a Evidence,
+        graph: &'a FaceGraph,
+        alpha: f64,
+        labels: &[u32],
+        near_borders: bool,
+    ) -> Self {
         let (mut parents, mut part_of) = (vec![NONE; graph.len()], vec![NONE; graph.len()]);
         let mut links: Vec<u32> = (0..graph.len() as u32).collect();
         let (mut parts, mut order, mut tree) = (Vec::new(), Vec::new(), Vec::new());
@@ -109,7 +120,13 @@ impl<'a> Sampler<'a> {
             evidence,
             graph,
             alpha,
-            forest: Forest::new(evidence, graph, &parents, &order),
+            forest: Forest::new(
+                evidence,
+                graph,
+                &parents,
+                &order,
+                if near_borders { 3 * DENSE } else { DENSE },
+            ),
             links,
             part_of,
             parts,

@@ -17,8 +17,9 @@ use rand::{Rng, RngExt};
 use crate::Evidence;
 use budget::Budget;
 pub(crate) use fold::Fold;
-pub(crate) use objective::{Objective, PART_PRICE, Region};
-pub(crate) use partition::{Part, Partition};
+pub(crate) use objective::PART_PRICE;
+use objective::{Objective, Region};
+use partition::{Part, Partition};
 use regroup::Regrouper;
 
 /// Patches of about the given sizes, laid out differently on each call.
@@ -76,8 +77,8 @@ struct Coarse {
 }
 
 impl Coarse {
-    fn on_faces(&self, labels: &[u32]) -> Vec<u32> {
-        self.patch_of.iter().map(|&patch| labels[patch as usize]).collect()
+    fn on_faces<T: Copy>(&self, of_patches: &[T]) -> Vec<T> {
+        self.patch_of.iter().map(|&patch| of_patches[patch as usize]).collect()
     }
 }
 
@@ -170,7 +171,7 @@ fn finish(mut parts: Partition) -> Partition {
     if let Objective::Distance { caution } = &mut parts.region.objective {
         *caution = 0.0;
     }
-    parts.descend(4);
+    parts.descend(1);
     let mut regrouper = Regrouper::new(&parts);
     regrouper.polish_borders(8);
     Partition::new(region, regrouper.labels())

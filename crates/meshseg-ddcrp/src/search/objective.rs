@@ -9,7 +9,7 @@ pub(crate) const PART_PRICE: f64 = 100.0;
 
 /// A part's cost.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Objective {
+pub(super) enum Objective {
     /// Its negative log marginal likelihood. The number of parts is free.
     Likelihood,
     /// The total distance of its faces from its least-squares motion, times its radius to the power
@@ -35,7 +35,7 @@ impl Objective {
 
 /// Some sites of an [`Evidence`], numbered from 0 as in `graph`, and their objective.
 #[derive(Clone, Copy)]
-pub(crate) struct Region<'a> {
+pub(super) struct Region<'a> {
     pub evidence: &'a Evidence,
     pub sites: &'a [u32],
     pub graph: &'a FaceGraph,

@@ -11,7 +11,7 @@ use crate::merging::{Costed, Merging};
 const MANY_SITES: usize = 4096;
 
 #[derive(Clone)]
-pub(crate) struct Part {
+pub(super) struct Part {
     pub sums: Vec<f64>,
     pub fit: Vec<f64>,
     pub size: usize,
@@ -26,19 +26,16 @@ pub(super) const LOOSE: u32 = u32::MAX;
 
 /// A partition of a region into parts, none empty.
 #[derive(Clone)]
-pub(crate) struct Partition<'a> {
+pub(super) struct Partition<'a> {
     pub region: Region<'a>,
     pub labels: Vec<u32>,
     pub parts: Vec<Part>,
-    /// Whether the fits are left to the caller, and the sums not kept up.
-    holds_fits: bool,
 }
 
 impl<'a> Partition<'a> {
     /// `labels` must use every number from 0 to its highest.
     pub fn new(region: Region<'a>, labels: &[u32]) -> Self {
-        let mut partition =
-            Self { region, labels: labels.into(), parts: Vec::new(), holds_fits: false };
+        let mut partition = Self { region, labels: labels.into(), parts: Vec::new() };
         (0..=labels.iter().copied().max().unwrap_or(0)).for_each(|_| {
             partition.add_part();
         });
@@ -60,12 +57,6 @@ impl<'a> Partition<'a> {
         partition
     }
 
-    /// Fits every part for the last time. From then on sites move between the fits as they stand.
-    pub fn hold_fits(&mut self) {
-        self.refit();
-        self.holds_fits = true;
-    }
-
     pub fn add_part(&mut self) -> u32 {
         let evidence = self.region.evidence;
         let (sums, fit) = (vec![0.0; evidence.sums_len()], vec![0.0; evidence.fit_len()]);
@@ -80,11 +71,9 @@ impl<'a> Partition<'a> {
         for (part, sign) in [(old, -1), (part, 1)] {
             if let Some(part) = self.parts.get_mut(part as usize) {
                 part.size = part.size.wrapping_add_signed(sign);
-                if !self.holds_fits {
-                    let site = self.region.sites[site as usize] as usize;
-                    self.region.evidence.accumulate(&mut part.sums, site, sign as f64);
-                    part.stale = true;
-                }
+                let site = self.region.sites[site as usize] as usize;
+                self.region.evidence.accumulate(&mut part.sums, site, sign as f64);
+                part.stale = true;
             }
         }
     }
@@ -167,20 +156,11 @@ impl<'a> Partition<'a> {
                 }
             }
         }
-        self.share_out(&[part]);
-    }
-
-    /// Removes some parts, which must ascend and leave a part in each component, and gives each
-    /// of their sites to the best part next to it.
-    pub fn share_out(&mut self, parts: &[u32]) {
         self.refit();
-        for &part in parts.iter().rev() {
-            self.parts.remove(part as usize);
-        }
+        self.parts.remove(part as usize);
         let mut loose = Vec::new();
         for (site, label) in (0..).zip(&mut self.labels) {
-            *label =
-                parts.binary_search(label).map_or_else(|below| *label - below as u32, |_| LOOSE);
+            *label = if *label == part { LOOSE } else { *label - u32::from(*label > part) };
             loose.extend((*label == LOOSE).then_some(site));
         }
         self.adopt(loose);

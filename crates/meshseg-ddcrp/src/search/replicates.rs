@@ -5,6 +5,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use super::{Partition, Problem, Region, first_cut};
+use crate::confidence::agreement;
 use crate::{Evidence, Monitor};
 
 /// The patches that replicates work on: so many, or so many for each part if that is more.
@@ -12,17 +13,17 @@ const PATCHES: usize = 800;
 const PATCHES_PER_PART: usize = 40;
 
 impl Problem<'_> {
-    /// Solves the problem again, briefly, on each of `count` runs of its poses. `found` is its
-    /// result on all of them, whose borders the patches keep to. Half of the replicates cut anew within
-    /// those parts. The others start from nothing, and on the `other` evidence if there is any.
-    pub fn replicates(
+    /// For each face, the share of `count` replicates that agree with its part in `found`, the
+    /// result on all poses. Each solves the problem again, briefly, on a run of the poses. Half of
+    /// them cut anew within those parts; the rest start from nothing, on any `other` evidence.
+    pub fn steadiness(
         &self,
         found: &Labeling,
         other: Option<&Evidence>,
         count: usize,
         seed: u64,
         monitor: &dyn Monitor,
-    ) -> Vec<Labeling> {
+    ) -> Vec<f32> {
         let stream = |number: usize| Pcg64::new(seed.into(), (1 << 32) + number as u128);
         let (sites, parts) = (self.numbers(), found.part_count());
         let (faces, wanted) = (self.region(&sites), PATCHES.max(PATCHES_PER_PART * parts));
@@ -45,8 +46,16 @@ impl Problem<'_> {
                 let part = |patch: u32| coarse.labels[patch as usize];
                 replicate = first_cut(region, parts, |a, b| is_fresh || part(a) == part(b), rng);
             }
-            Labeling::from_labels(&coarse.on_faces(&replicate.labels))
+            Labeling::from_labels(&replicate.labels)
         };
-        (0..count).into_par_iter().filter(|_| !monitor.should_stop()).map(solve).collect()
+        let numbers = (0..count).into_par_iter().with_max_len(1);
+        let replicates: Vec<Labeling> =
+            numbers.filter(|_| !monitor.should_stop()).map(solve).collect();
+        let mut sizes = vec![0; graph.len()];
+        coarse.patch_of.iter().for_each(|&patch| sizes[patch as usize] += 1);
+        let found = Labeling::from_labels(&coarse.labels);
+        coarse.on_faces(&agreement(&found, &Vec::from_iter(&replicates), |patch| {
+            sizes[patch as usize]
+        }))
     }
 }

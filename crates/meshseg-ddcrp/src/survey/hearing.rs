@@ -2,58 +2,16 @@
 
 use std::cmp::Reverse;
 
-use meshseg_mesh::{Nodes, Surface};
+use rayon::prelude::*;
 
 use super::FEWEST_NODES;
-use crate::search::Partition;
+use super::sites::Sites;
 
 /// The most other motions that a part is compared with, and the most of those that are not beside it.
 const MOST_RIVALS: usize = 12;
 const MOST_DISTANT_RIVALS: usize = 4;
 /// A sheet can ride on one with this many times its faces.
 const CARRIER_FACTOR: usize = 16;
-
-/// A node that stands for some around it.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Site {
-    nodes: f64,
-    /// Their share of their body's nodes.
-    body_share: f64,
-    /// The weight of their faces, over the squares that a part costs there.
-    stake: f64,
-    sheet: u32,
-    sheet_faces: usize,
-}
-
-impl Site {
-    /// The sites that `site_of` puts the nodes into, and a node for each. `prices` has the squares
-    /// that a part costs on each body.
-    pub fn all(
-        surface: &Surface,
-        nodes: &Nodes,
-        site_of: &[u32],
-        count: usize,
-        prices: &[f64],
-    ) -> (Vec<u32>, Vec<Self>) {
-        let body = |face: u32| surface.bodies().labels()[face as usize] as usize;
-        let (mut leads, mut sites) = (vec![0; count], vec![Self::default(); count]);
-        let (sheets, mut body_nodes) = (surface.sheets(), vec![0.0; prices.len()]);
-        nodes.faces.iter().for_each(|&face| body_nodes[body(face)] += 1.0);
-        for ((node, &at), &face) in (0..).zip(site_of).zip(&nodes.faces) {
-            leads[at as usize] = node;
-            let site = &mut sites[at as usize];
-            site.sheet = sheets.labels()[face as usize];
-            site.sheet_faces = sheets.sizes()[site.sheet as usize];
-            site.nodes += 1.0;
-            site.body_share += 1.0 / body_nodes[body(face)];
-        }
-        for (face, corners) in nodes.polygons.iter().enumerate() {
-            let stake = surface.weight(face) / prices[body(face as u32)];
-            sites[site_of[corners[0] as usize] as usize].stake += stake;
-        }
-        (leads, sites)
-    }
-}
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Hearing {
@@ -67,34 +25,60 @@ pub(super) struct Hearing {
     pub nodes: f64,
     body_share: f64,
     pub stake: f64,
+    /// The squares that a tiny patch leaves at a typical node.
+    pub roughness: f64,
 }
 
 impl Hearing {
-    /// One for each part, with at most this many `probes`.
-    pub fn all(parts: &Partition, sites: &[Site], probes: f64) -> Vec<Self> {
-        let start = |own| Self { motions: vec![own], ..Self::default() };
-        let mut hearings: Vec<Self> = (0..parts.parts.len() as u32).map(start).collect();
-        for (&part, site) in parts.labels.iter().zip(sites) {
-            let hearing = &mut hearings[part as usize];
+    /// One for each of `count` parts, with at most this many `probes`.
+    pub fn all(sites: &Sites, labels: &[u32], count: usize, probes: f64) -> Vec<Self> {
+        let mut members = vec![Vec::new(); count];
+        labels.iter().enumerate().for_each(|(site, &part)| members[part as usize].push(site));
+        let each = members.par_iter().enumerate();
+        let mut hearings: Vec<Self> =
+            each.map(|(part, own)| Self::new(sites, labels, part as u32, own, probes)).collect();
+        let each = hearings.par_iter().with_min_len(32);
+        let distant: Vec<Vec<u32>> = each.map(|own| own.larger_parts_nearby(&hearings)).collect();
+        hearings.iter_mut().zip(distant).for_each(|(hearing, more)| hearing.motions.extend(more));
+        hearings
+    }
+
+    fn new(sites: &Sites, labels: &[u32], part: u32, members: &[usize], probes: f64) -> Self {
+        let (mut hearing, mut across, mut log_roughness) = (Self::default(), Vec::new(), 0.0);
+        for &at in members {
+            let site = &sites.all[at];
             hearing.nodes += site.nodes;
             hearing.body_share += site.body_share;
             hearing.stake += site.stake;
-        }
-        add_neighbours(&mut hearings, parts, sites);
-        let distant = Vec::from_iter(hearings.iter().map(|own| own.larger_parts_nearby(&hearings)));
-        hearings.iter_mut().zip(distant).for_each(|(hearing, more)| hearing.motions.extend(more));
-
-        let mut passed = vec![0.5; hearings.len()];
-        for ((&part, site), &node) in parts.labels.iter().zip(sites).zip(parts.region.sites) {
-            let (hearing, passed) = (&mut hearings[part as usize], &mut passed[part as usize]);
-            *passed += probes * site.nodes / hearing.nodes;
-            if *passed >= 1.0 {
-                let times = f64::from(*passed as u32);
-                hearing.probes.push((node, times / probes));
-                *passed -= times;
+            log_roughness += site.nodes * site.log_roughness;
+            for &beside in
+                sites.graph.neighbours(at).iter().filter(|&&n| labels[n as usize] != part)
+            {
+                across.push(labels[beside as usize]);
+                let other = &sites.all[beside as usize];
+                hearing.is_attached = hearing.is_attached
+                    || site.sheet == other.sheet
+                    || other.sheet_faces >= CARRIER_FACTOR * site.sheet_faces;
             }
         }
-        hearings
+        hearing.roughness = (log_roughness / hearing.nodes).exp();
+
+        across.sort_unstable();
+        let mut borders: Vec<&[u32]> = across.chunk_by(u32::eq).collect();
+        borders.sort_by_key(|border| Reverse(border.len()));
+        hearing.motions.push(part);
+        hearing.motions.extend(borders.iter().take(MOST_RIVALS).map(|border| border[0]));
+
+        let mut passed = 0.5;
+        for site in members.iter().map(|&at| &sites.all[at]) {
+            passed += probes * site.nodes / hearing.nodes;
+            if passed >= 1.0 {
+                let times = f64::from(passed as u32);
+                hearing.probes.push((site.node, times / probes));
+                passed -= times;
+            }
+        }
+        hearing
     }
 
     /// Whether the part has too few nodes to show a motion, and is not a whole body either.
@@ -121,29 +105,5 @@ impl Hearing {
             next += 1;
         }
         larger
-    }
-}
-
-fn add_neighbours(hearings: &mut [Hearing], parts: &Partition, sites: &[Site]) {
-    let mut across = Vec::new();
-    for ends in parts.region.graph.links().map(<[u32; 2]>::from) {
-        let [a, b] = ends.map(|site| parts.labels[site as usize]);
-        if a != b {
-            across.push((a.min(b), a.max(b)));
-            let [first, second] = ends.map(|site| &sites[site as usize]);
-            for (part, own, other) in [(a, first, second), (b, second, first)] {
-                hearings[part as usize].is_attached |= own.sheet == other.sheet
-                    || other.sheet_faces >= CARRIER_FACTOR * own.sheet_faces;
-            }
-        }
-    }
-    across.sort_unstable();
-    let mut borders: Vec<_> = across.chunk_by(|a, b| a == b).collect();
-    borders.sort_by_key(|border| Reverse(border.len()));
-    for (a, b) in borders.iter().map(|border| border[0]) {
-        for (own, other) in [(a, b), (b, a)] {
-            let motions = &mut hearings[own as usize].motions;
-            motions.extend((motions.len() <= MOST_RIVALS).then_some(other));
-        }
     }
 }

@@ -7,18 +7,21 @@
 mod blending;
 mod hearing;
 mod seeds;
+mod sites;
 mod trial;
 mod verdict;
 
-use meshseg_mesh::{Nodes, PoseSet, Surface};
+use meshseg_mesh::{Labeling, Nodes, Surface};
 use rayon::prelude::*;
 
 use crate::Evidence;
 use crate::default_prior::Variances;
-use crate::search::{Objective, PART_PRICE, Partition, Region};
+use crate::search::PART_PRICE;
 use blending::Blender;
-use hearing::{Hearing, Site};
+use hearing::Hearing;
 use seeds::Seeds;
+pub(crate) use seeds::patches;
+use sites::Sites;
 use trial::Trial;
 pub(crate) use verdict::Verdict;
 
@@ -27,8 +30,6 @@ pub(crate) use verdict::Verdict;
 pub(crate) const CLEAR_RATIO: f64 = 144.0;
 /// An affine map fits four nodes whatever they do.
 const FEWEST_NODES: usize = 6;
-/// The sites that stand for a cluster's nodes, if it has more.
-const SITES_PER_CLUSTER: usize = 48;
 
 /// Squares at a node, over all poses, that tell nothing about its motion.
 #[derive(Debug, Clone, Copy)]
@@ -56,36 +57,31 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    /// `evidence` is that of the nodes.
+    /// The `patches` and the `evidence` are of the nodes.
     pub fn new(
-        poses: &PoseSet,
         surface: &Surface,
         nodes: &Nodes,
+        patches: Labeling,
         evidence: &Evidence,
         variances: &Variances,
     ) -> Self {
         let body = |node: u32| surface.bodies().labels()[nodes.faces[node as usize] as usize];
         let least = evidence.pose_count() * variances.least;
-        let patches = seeds::patches(poses, surface, nodes);
-        let Seeds { clusters, noise } = Seeds::new(evidence, &nodes.graph, &patches, body, least);
-        let scales = Scales { noise, least };
+        let seeds = Seeds::new(evidence, &nodes.graph, patches, body, least);
+        let scales = Scales { noise: seeds.noise, least };
 
-        let cluster = |node: u32| clusters.labels()[node as usize];
-        let size_at = |node: u32| clusters.sizes()[cluster(node) as usize] / SITES_PER_CLUSTER;
-        let (site_of, count) = nodes.graph.patches(0, size_at, |a, b| cluster(a) == cluster(b));
         let price = |variance: &f64| 2.0 * PART_PRICE * evidence.pose_count() * variance;
-        let prices: Vec<f64> = variances.of_bodies.iter().map(price).collect();
-        let (leads, sites) = Site::all(surface, nodes, &site_of, count, &prices);
-        let graph = nodes.graph.contracted(&site_of, count);
-        let region =
-            Region { evidence, sites: &leads, graph: &graph, objective: Objective::Likelihood };
-        let labels: Vec<u32> = leads.iter().map(|&node| cluster(node)).collect();
-        let mut trial = Trial::new(Partition::new(region, &labels), &sites, scales);
+        let sites = Sites::new(
+            surface,
+            nodes,
+            &seeds,
+            &Vec::from_iter(variances.of_bodies.iter().map(price)),
+        );
+        let mut trial = Trial::new(evidence, &sites, &seeds, scales);
         let (hearings, verdicts) = trial.run();
 
-        let labels: Vec<u32> =
-            site_of.iter().map(|&site| trial.parts.labels[site as usize]).collect();
-        let fits: Vec<Vec<f64>> = trial.parts.parts.into_iter().map(|part| part.fit).collect();
+        let Trial { fits, labels, .. } = trial;
+        let labels: Vec<u32> = sites.of_nodes.iter().map(|&site| labels[site as usize]).collect();
         let nodes = explain(evidence, &fits, &hearings, &labels, scales);
         Self { fits, verdicts, nodes, scales }
     }

@@ -46,7 +46,7 @@ fn edges_by_strain(poses: &PoseSet, surface: &Surface, nodes: &Nodes) -> Vec<(u3
 
 /// Compact patches, each just large enough to show whether it moves as one. They lie within basins
 /// that grow along the least strained edges first, so only a part too small to count crosses a joint.
-pub(super) fn patches(poses: &PoseSet, surface: &Surface, nodes: &Nodes) -> Labeling {
+pub(crate) fn patches(poses: &PoseSet, surface: &Surface, nodes: &Nodes) -> Labeling {
     let count = nodes.graph.len();
     let (mut basins, mut sizes) = (UnionFind::new(count), vec![(1, 0); count]);
     for (a, b) in edges_by_strain(poses, surface, nodes) {
@@ -88,6 +88,9 @@ pub(super) struct Seeds {
     pub clusters: Labeling,
     /// The squares at a node that are the scan's own noise, judged by the quietest patches.
     pub noise: f64,
+    patches: Labeling,
+    /// For each patch.
+    log_variances: Vec<f64>,
 }
 
 impl Seeds {
@@ -95,7 +98,7 @@ impl Seeds {
     pub fn new(
         evidence: &Evidence,
         graph: &FaceGraph,
-        patches: &Labeling,
+        patches: Labeling,
         body: impl Fn(u32) -> u32,
         least: f64,
     ) -> Self {
@@ -106,6 +109,9 @@ impl Seeds {
         let noise = quietest(
             telling.map(|(nodes, sums)| (body(nodes[0]), variance(evidence, sums))).collect(),
         );
+
+        let log_variances =
+            sums.par_iter().map(|sums| (variance(evidence, sums) + least).ln()).collect();
 
         let budget = (6 * graph.len()).isqrt().max(FEWEST_CLUSTERS);
         let mut cluster_of: Vec<u32> = (0..sums.len() as u32).collect();
@@ -131,6 +137,11 @@ impl Seeds {
             graph = graph.contracted(&numbers, sums.len());
             cluster_of.iter_mut().for_each(|cluster| *cluster = numbers[*cluster as usize]);
         }
-        Self { clusters: patches.merged(&cluster_of), noise }
+        Self { clusters: patches.merged(&cluster_of), noise, patches, log_variances }
+    }
+
+    /// The logarithm of the squares at a node that its patch leaves.
+    pub fn log_roughness(&self, node: u32) -> f64 {
+        self.log_variances[self.patches.labels()[node as usize] as usize]
     }
 }

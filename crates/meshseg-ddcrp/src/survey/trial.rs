@@ -4,9 +4,11 @@ use meshseg_linalg::add_scaled;
 use rayon::prelude::*;
 
 use super::blending::Blender;
-use super::hearing::{Hearing, Site};
+use super::hearing::Hearing;
+use super::seeds::Seeds;
+use super::sites::{ORPHAN, Site, Sites};
 use super::{CLEAR_RATIO, Scales, Verdict};
-use crate::search::{Part, Partition};
+use crate::Evidence;
 
 /// From each ratio that parts must reach: the nodes that each is judged on, and the turns that
 /// motions get in a round.
@@ -17,52 +19,61 @@ const MOMENTUM: f64 = 0.5;
 
 /// Parts of sites, with their motions.
 pub(super) struct Trial<'a> {
-    pub parts: Partition<'a>,
-    sites: &'a [Site],
+    evidence: &'a Evidence,
+    sites: &'a Sites,
     scales: Scales,
-    /// For each part, what blending left there last time.
-    left: Vec<f64>,
-    /// For each part, the last step of its motion.
+    /// Each site's part.
+    pub labels: Vec<u32>,
+    /// For each part: its motion, that motion's last step, and what blending left there last time.
+    pub fits: Vec<Vec<f64>>,
     steps: Vec<Vec<f64>>,
+    left: Vec<f64>,
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(mut parts: Partition<'a>, sites: &'a [Site], scales: Scales) -> Self {
-        let left = |part: &Part| parts.region.evidence.squares(&part.sums) / part.size as f64;
-        let (left, steps) =
-            (parts.parts.iter().map(left).collect(), vec![Vec::new(); parts.parts.len()]);
-        parts.hold_fits();
-        Self { parts, sites, scales, left, steps }
+    /// Starts with a part for each cluster.
+    pub fn new(evidence: &'a Evidence, sites: &'a Sites, seeds: &Seeds, scales: Scales) -> Self {
+        let cluster = |site: &Site| seeds.clusters.labels()[site.node as usize];
+        let start = |nodes: Vec<u32>| {
+            let (count, mut fit) = (nodes.len() as f64, vec![0.0; evidence.fit_len()]);
+            let sums = evidence.sums(nodes);
+            evidence.fit(&sums, &mut fit);
+            (fit, evidence.squares(&sums) / count)
+        };
+        let (fits, left): (Vec<_>, _) = seeds.clusters.members().into_par_iter().map(start).unzip();
+        let (labels, steps) =
+            (sites.all.iter().map(cluster).collect(), vec![Vec::new(); fits.len()]);
+        Self { evidence, sites, scales, labels, fits, steps, left }
     }
 
     /// Judges every part, and moves each motion towards what its blends need.
     fn refine(&mut self, hearings: &[Hearing]) -> Vec<Verdict> {
-        let evidence = self.parts.region.evidence;
+        let evidence = self.evidence;
         let hear = |blender: &mut Blender, hearing: &Hearing| {
             let motions = hearing.motions.iter().map(|&part| part as usize);
-            let fits = Vec::from_iter(motions.clone().map(|part| &self.parts.parts[part].fit[..]));
-            let around = motions.skip(1).map(|part| self.left[part]).fold(f64::INFINITY, f64::min);
+            let fits = Vec::from_iter(motions.clone().map(|part| &self.fits[part][..]));
+            let around = hearing.misfit_around(&self.left);
             let (verdict, blended) = hearing.judge(blender, &fits, around, self.scales);
             (verdict, hearing.pulls(evidence, blended, self.scales))
         };
-        let (verdicts, pulls): (Vec<Verdict>, Vec<_>) =
+        let (verdicts, pulls): (Vec<Verdict>, Vec<Vec<Vec<f64>>>) =
             hearings.par_iter().map_init(|| Blender::new(evidence), hear).unzip();
         let mut pulls_on = vec![Vec::new(); hearings.len()];
-        for (hearing, pulls) in hearings.iter().zip(&pulls) {
+        for (hearing, pulls) in hearings.iter().zip(pulls) {
             for (&part, sums) in hearing.motions.iter().zip(pulls).filter(|(_, s)| !s.is_empty()) {
                 pulls_on[part as usize].push(sums);
             }
         }
-        let each = self.parts.parts.par_iter_mut().zip(&mut self.steps).zip(pulls_on);
-        each.with_min_len(16).for_each(|((part, last), pulls)| {
+        let each = self.fits.par_iter_mut().zip(&mut self.steps).zip(pulls_on);
+        each.with_min_len(4).for_each(|((fit, last), pulls)| {
             let total: f64 = pulls.iter().map(|sums| evidence.total_weight(sums)).sum();
-            let (mut sums, mut step) = (vec![0.0; evidence.sums_len()], vec![0.0; part.fit.len()]);
+            let (mut sums, mut step) = (vec![0.0; evidence.sums_len()], vec![0.0; fit.len()]);
             pulls.iter().for_each(|pull| add_scaled(&mut sums, pull, 1.0 / total));
             evidence.fit(&sums, &mut step);
             step.truncate(step.len() - 2);
             step.iter_mut().for_each(|value| *value *= STRIDE);
             add_scaled(&mut step, last, MOMENTUM);
-            add_scaled(&mut part.fit, &step, 1.0);
+            add_scaled(fit, &step, 1.0);
             *last = step;
         });
         self.left = verdicts.iter().map(|verdict| verdict.with).collect();
@@ -79,13 +90,27 @@ impl<'a> Trial<'a> {
                 rivals().for_each(|rival| needed[rival] = true);
             }
         }
-        let stays = (0..hearings.len()).filter(|&part| !dropped[part]);
-        (self.left, self.steps) =
-            stays.map(|part| (self.left[part], std::mem::take(&mut self.steps[part]))).unzip();
-        let gone = (0..hearings.len() as u32).filter(|&part| dropped[part as usize]);
-        self.parts.share_out(&Vec::from_iter(gone));
-        self.parts.parts.iter_mut().for_each(|part| part.unsettled = true);
-        self.parts.settle(1);
+        self.remove(&dropped);
+        self.sites.follow_nearest(
+            self.evidence,
+            &self.fits,
+            self.scales.noise + self.scales.least,
+            &mut self.labels,
+        );
+        let mut is_empty = vec![true; self.fits.len()];
+        self.labels.iter().for_each(|&part| is_empty[part as usize] = false);
+        self.remove(&is_empty);
+    }
+
+    fn remove(&mut self, gone: &[bool]) {
+        let mut numbers = vec![ORPHAN; gone.len()];
+        let kept: Vec<usize> = (0..gone.len()).filter(|&part| !gone[part]).collect();
+        kept.iter().zip(0..).for_each(|(&part, number)| numbers[part] = number);
+        self.labels.iter_mut().for_each(|part| *part = numbers[*part as usize]);
+        for lists in [&mut self.fits, &mut self.steps] {
+            *lists = kept.iter().map(|&part| std::mem::take(&mut lists[part])).collect();
+        }
+        self.left = kept.iter().map(|&part| self.left[part]).collect();
     }
 
     /// Drops parts until each that is left is clear or worth its price.
@@ -93,7 +118,7 @@ impl<'a> Trial<'a> {
         let mut bar = 2.0;
         loop {
             let &(_, probes, turns) = CARE.iter().rfind(|care| bar >= care.0).unwrap_or(&CARE[0]);
-            let hearings = Hearing::all(&self.parts, self.sites, probes);
+            let hearings = Hearing::all(self.sites, &self.labels, self.fits.len(), probes);
             (1..turns).for_each(|_| drop(self.refine(&hearings)));
             let verdicts = self.refine(&hearings);
             let falls = |&part: &usize| {

@@ -4,7 +4,7 @@ use meshseg_linalg::MOST_CHOICES;
 
 use super::blending::Blender;
 use super::hearing::Hearing;
-use super::{CLEAR_RATIO, Scales};
+use super::{CLEAR_RATIO, FEWEST_NODES, Scales};
 use crate::Evidence;
 
 /// The share of a joint's squares that blending leaves anyway, where the skin does not blend
@@ -47,8 +47,18 @@ pub(super) struct Blended {
 }
 
 impl Hearing {
-    /// `fits` are those of the motions. `around` is the least that blending leaves in a rival: a
-    /// button is no part for fitting better than the cloth under it.
+    /// The squares that a part may gain merely by fitting what its surroundings cannot: a button
+    /// is no part for fitting better than the cloth under it. `left` is what blending leaves in
+    /// each part. An affine map can follow a handful of nodes anywhere, so those must gain more.
+    pub fn misfit_around(&self, left: &[f64]) -> f64 {
+        let rivals = self.motions[1..].iter().map(|&part| left[part as usize]);
+        let host = rivals.clone().next().unwrap_or(0.0);
+        rivals.fold(host, f64::min) / 2.0
+            + host * (FEWEST_NODES as f64 / self.nodes).powi(2)
+            + self.roughness / 32.0
+    }
+
+    /// `fits` are those of the motions, and `around` the [misfit around](Self::misfit_around).
     pub fn judge(
         &self,
         blender: &mut Blender,
@@ -69,7 +79,7 @@ impl Hearing {
                 Some((single, _)) if !self.is_attached => (single, 0.0),
                 Some((single, _)) => {
                     let unseen = (UNSEEN * single).min(scales.noise / 2.0);
-                    (blender.without_own(&products), NONLINEAR * single + unseen + around / 2.0)
+                    (blender.without_own(&products), NONLINEAR * single + unseen + around)
                 }
             };
             let [with, without] = [blend.squares, without].map(|all| scales.beyond_noise(all));

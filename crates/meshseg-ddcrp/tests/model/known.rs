@@ -50,8 +50,9 @@ fn bodies_give_their_fingers_and_rare_bends() {
 
 #[test]
 fn pieces_share_a_part_only_if_they_move_as_one() {
-    for gap in [0.0, 0.1] {
-        let spec = DebrisSpec { pieces: 64, still: 16, toppling: 16, gap, ..DebrisSpec::default() };
+    for (seed, gap) in [(0, 0.0), (1, 0.0), (2, 0.0), (3, 0.1)] {
+        let spec =
+            DebrisSpec { pieces: 64, still: 16, toppling: 16, gap, seed, ..DebrisSpec::default() };
         let figure = spec.generate();
         let found = parts_of(&figure.poses);
         assert_true_parts(&figure, &found, spec);

@@ -139,7 +139,7 @@ def segment(
             the result of `load`, with no `faces`.
         faces: Each face's vertices, counted from 0: an array padded with -1, or lists.
         parts: Exactly this many parts. By default the number is inferred.
-        noise: Multiplies the default prior's noise variance. Larger gives fewer parts.
+        noise: Scales the default prior's noise. Larger gives fewer parts.
         subject: Each frame's subject. Each subject's first frame is its reference.
         labels: Parts to keep, one label for each face or vertex. Only their motion is found.
         labels_per: What the labels are for, if the mesh has as many faces as vertices.

@@ -12,11 +12,13 @@ use std::path::Path;
 use anyhow::Result;
 use meshseg::io::{Staged, read_text};
 
+use super::known::Recovery;
 use super::parts::{Comparison, Plan};
 use super::rigs::RigComparison;
 
 /// The summaries that `evaluation.md` shows; the rest are only in the full tables.
-const ON_THE_PAGE: [&str; 5] = ["errors", "inferred", "losses", "rigs", "skeletons"];
+const ON_THE_PAGE: [&str; 7] =
+    ["known", "confidence", "errors", "inferred", "losses", "rigs", "skeletons"];
 
 pub struct Report {
     json: String,
@@ -26,13 +28,20 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(parts: &[Comparison], rigs: &[RigComparison], plan: &Plan) -> Result<Self> {
+    pub fn new(
+        parts: &[Comparison],
+        rigs: &[RigComparison],
+        known: &[Recovery],
+        plan: &Plan,
+    ) -> Result<Self> {
         let count = plan.counts[(plan.counts.len() - 1) / 2];
         Ok(Self {
             json: serde_json::to_string_pretty(
-                &serde_json::json!({ "parts": parts, "rigs": rigs }),
+                &serde_json::json!({ "parts": parts, "rigs": rigs, "known": known }),
             )?,
             summaries: vec![
+                ("known", tables::known(known)),
+                ("confidence", tables::confidence(parts)),
                 ("errors", tables::errors(parts, count)),
                 ("times", tables::times(parts, count)),
                 ("inferred", tables::inferred(parts)),

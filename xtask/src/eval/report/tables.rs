@@ -4,6 +4,7 @@ use std::iter::once;
 
 use super::distinct;
 use super::markdown::table;
+use crate::eval::known::Recovery;
 use crate::eval::mean;
 use crate::eval::parts::{Comparison, NOISES, OURS};
 use crate::eval::score::{Row, Time};
@@ -147,6 +148,32 @@ pub fn noise(sets: &[Comparison]) -> String {
     });
     let grid = table(once(line("set", NOISES)).chain(body));
     format!("Held-out error (parts) by `--noise`, for one seed:\n\n{grid}")
+}
+
+pub fn known(figures: &[Recovery]) -> String {
+    let body = figures.iter().map(|Recovery { figure, true_parts, runs }| {
+        let range = |of: fn(&(usize, usize)) -> usize| {
+            let [least, most] = [runs.iter().map(of).min(), runs.iter().map(of).max()]
+                .map(Option::unwrap_or_default);
+            if least == most { least.to_string() } else { format!("{least} to {most}") }
+        };
+        let exact = runs.iter().filter(|&&run| run == (*true_parts, *true_parts)).count();
+        let exact = format!("{exact} of {}", runs.len());
+        line(figure, [true_parts.to_string(), range(|run| run.0), range(|run| run.1), exact])
+    });
+    let header =
+        line("figure", ["true parts", "parts reported", "true parts found", "exactly right"]);
+    format!("True parts found with no options:\n\n{}", table(once(header).chain(body)))
+}
+
+pub fn confidence(sets: &[Comparison]) -> String {
+    let body = sets.iter().filter_map(|set| {
+        let own = set.calibration.as_ref()?;
+        let shares = [own.sure, own.sure_kept, own.all_kept];
+        Some(line(&set.set, shares.map(|share| format!("{:.1}", 100.0 * share))))
+    });
+    let grid = table(once(line("set", ["sure", "kept, of the sure", "kept, of all"])).chain(body));
+    format!("Percentages of faces that are sure of their part, and that keep it:\n\n{grid}")
 }
 
 /// Wherever another method has a lower error than ours, with no more parts.
