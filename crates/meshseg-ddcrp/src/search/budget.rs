@@ -32,7 +32,7 @@ impl Budget {
         let faces = evidence.site_count() as f64;
         if !evidence.noise_is_known() {
             // A part's own noise shows only in single faces, so patches cannot stand in for them.
-            let rounds = effort * (1.5e8 / (faces * evidence.sums_len() as f64)).clamp(4.0, 100.0);
+            let rounds = effort * (2.2e8 / (faces * evidence.sums_len() as f64)).clamp(4.0, 100.0);
             return Self {
                 levels: vec![Level { patches: usize::MAX, patches_per_part: 0, rounds }],
             };

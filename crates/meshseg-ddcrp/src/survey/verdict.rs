@@ -13,6 +13,9 @@ const NONLINEAR: f64 = 3e-4;
 /// The further share that it may leave unseen, as long as that is below half the noise.
 const UNSEEN: f64 = 1e-3;
 
+/// A band is a part whose neighbours' blends leave less than this share of what the nearest leaves alone.
+const BAND: f64 = 0.05;
+
 /// How a part fares, in squares at a typical node and beyond the scan's noise.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Verdict {
@@ -22,7 +25,7 @@ pub(crate) struct Verdict {
     pub without: f64,
     /// What it would leave without, even if the part were nothing but a blend.
     pub doubt: f64,
-    /// What the part gains in all, in units of a part's price.
+    /// What the part gains in all, in units of a part's price; nothing if it is a band.
     pub worth: f64,
 }
 
@@ -69,7 +72,7 @@ impl Hearing {
         let length = blender.evidence.record_len();
         let mut blended =
             Blended { blends: Vec::new(), lefts: vec![0.0; self.probes.len() * length] };
-        let (mut logs, mut gains) = ([0.0; 3], Vec::with_capacity(self.probes.len()));
+        let (mut logs, mut gains) = ([0.0; 4], Vec::with_capacity(self.probes.len()));
         for (&(node, share), left) in self.probes.iter().zip(blended.lefts.chunks_mut(length)) {
             let products = blender.offer(node as usize, fits);
             let blend = blender.with_own(&products, self.is_attached);
@@ -82,8 +85,10 @@ impl Hearing {
                     (blender.without_own(&products), NONLINEAR * single + unseen + around)
                 }
             };
-            let [with, without] = [blend.squares, without].map(|all| scales.beyond_noise(all));
-            for (log, squares) in logs.iter_mut().zip([with, without, with + doubt]) {
+            let single = blender.nearest_rival().map_or(without, |(single, _)| single);
+            let [with, without, single] =
+                [blend.squares, without, single].map(|all| scales.beyond_noise(all));
+            for (log, squares) in logs.iter_mut().zip([with, without, with + doubt, single]) {
                 *log += share * squares.ln();
             }
             gains.push((without - with, share));
@@ -91,8 +96,9 @@ impl Hearing {
         // One stray vertex is no reason for a part.
         gains.sort_by(|a, b| b.0.total_cmp(&a.0));
         let gain: f64 = gains.iter().skip(1).map(|(gain, share)| gain * share).sum();
-        let [with, without, doubt] = logs.map(f64::exp);
-        (Verdict { with, without, doubt, worth: gain * self.stake }, blended)
+        let [with, without, doubt, single] = logs.map(f64::exp);
+        let worth = if without < BAND * single { 0.0 } else { gain * self.stake };
+        (Verdict { with, without, doubt, worth }, blended)
     }
 
     /// The sums of the residuals that pull on each of the motions; empty where there are none.
