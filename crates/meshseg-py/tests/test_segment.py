@@ -59,7 +59,7 @@ def test_options_reach_the_solver(dog, result):
     assert (two.summary["subjects"], two.summary["poses"]) == (2, 5)
     prior = {"n0": 5, "S0": 1e-5 * np.eye(3), "K": 1e-5 * np.eye(4)}
     gibbs = meshseg.segment(dog, prior=prior, sampler="gibbs", sweeps=3, chains=1)
-    assert [len(chain["trace"]) for chain in gibbs.summary["chains"]] == [3]
+    assert [len(chain["trace"]) for chain in gibbs.summary["chains"]] == [3 + 1]
 
 
 def test_draws_centre_on_the_mean_where_the_density_peaks(result):

@@ -52,15 +52,14 @@ fn at_the_true_count_the_parts_predict_as_well_as_the_true_ones() {
 
     let (confidence, graph) =
         (solution.face_confidence(&solution.labeling), Surface::new(&figure.poses));
-    let mean = |faces: Vec<u32>| {
-        faces.iter().map(|&face| confidence[face as usize]).sum::<f32>() / faces.len() as f32
+    let doubt = |rings: usize| {
+        let faces = graph.graph().inward_from_borders(solution.labeling.labels(), rings);
+        (faces.iter().map(|&face| 1.0 - confidence[face as usize]).sum::<f32>(), faces.len() as f32)
     };
-    let on_borders = mean(graph.graph().inward_from_borders(solution.labeling.labels(), 0));
-    let overall = mean(Vec::from_iter(0..confidence.len() as u32));
-    assert!(
-        1.0 - on_borders > 5.0 * (1.0 - overall) && overall > 0.95,
-        "{on_borders} on borders, {overall} overall"
-    );
+    // Other poses move a border by a few faces, and leave the inside of a part alone.
+    let [border, near, all] = [0, 8, usize::MAX].map(doubt);
+    let (on_borders, inside) = (border.0 / border.1, (all.0 - near.0) / (all.1 - near.1));
+    assert!(on_borders > 20.0 * inside && all.0 < 0.05 * all.1, "{on_borders}, {inside}, {all:?}");
 }
 
 #[test]
