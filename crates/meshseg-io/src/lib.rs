@@ -29,9 +29,9 @@ mod staged;
 
 pub use error::{Fault, Place, ReadError};
 pub use formats::{
-    Animation, FloatArray, NpyElement, NpzWriter, Selection, Shading, SkinnedMesh, read_labels,
-    read_npz_floats, read_npz_labels, read_text, write_coloured_ply, write_glb, write_labels,
-    write_npy, write_obj, write_pose_set,
+    Animation, FloatArray, NpyElement, NpzWriter, Owner, Selection, Shading, SkinnedMesh,
+    read_labels, read_npz_floats, read_npz_labels, read_text, write_coloured_ply, write_glb,
+    write_labels, write_npy, write_obj, write_pose_set,
 };
 pub use input::{
     Clip, Evidence, FrameRange, FrameRangeError, Input, Loaded, check_suspects, frame_label, load,

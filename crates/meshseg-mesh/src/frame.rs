@@ -123,15 +123,19 @@ impl Frame {
     /// How often the surface wraps around a point: ±1 inside a closed mesh and 0 outside (Jacobson,
     /// Kavan and Sorkine-Hornung, 2013).
     pub fn winding_number(&self, polygons: &Polygons, point: DVec3) -> f64 {
-        let half_angle = |(_, corners): (usize, [u32; 3])| {
-            let [a, b, c] = corners.map(|vertex| self.point(vertex as usize) - point);
-            let (la, lb, lc) = (a.length(), b.length(), c.length());
-            let (rise, run) =
-                (a.dot(b.cross(c)), la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb);
-            // Nearly all faces are far enough away for the angle to equal its tangent.
-            if rise.abs() < 0.02 * run { rise / run } else { rise.atan2(run) }
-        };
-        polygons.triangles().map(half_angle).sum::<f64>() / std::f64::consts::TAU
+        let half_angles =
+            polygons.triangles().map(|(_, corners)| self.half_solid_angle(corners, point));
+        half_angles.sum::<f64>() / std::f64::consts::TAU
+    }
+
+    #[inline]
+    pub(crate) fn half_solid_angle(&self, corners: [u32; 3], point: DVec3) -> f64 {
+        let [a, b, c] = corners.map(|vertex| self.point(vertex as usize) - point);
+        let (la, lb, lc) = (a.length(), b.length(), c.length());
+        let (rise, run) =
+            (a.dot(b.cross(c)), la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb);
+        // Most faces are far enough away for the angle to equal its tangent.
+        if rise.abs() < 0.02 * run { rise / run } else { rise.atan2(run) }
     }
 
     /// The box around all vertices, used by a face or not.

@@ -28,18 +28,23 @@ pub enum Symmetry {
     Auto,
 }
 
-#[derive(Debug, Clone, Copy)]
-struct Plane {
-    normal: DVec3,
-    point: DVec3,
+/// A plane through a point.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Plane {
+    /// Of unit length.
+    pub normal: DVec3,
+    /// Any point on it.
+    pub point: DVec3,
 }
 
 impl Plane {
-    fn height(&self, point: DVec3) -> f64 {
+    /// How far a point is from it, along its normal.
+    pub fn height(&self, point: DVec3) -> f64 {
         self.normal.dot(point - self.point)
     }
 
-    fn reflect(&self, point: DVec3) -> DVec3 {
+    /// A point's mirror image.
+    pub fn reflect(&self, point: DVec3) -> DVec3 {
         point - 2.0 * self.height(point) * self.normal
     }
 }
@@ -154,6 +159,7 @@ impl Discs {
 /// The two sides of a nearly symmetric reference.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mirror {
+    plane: Plane,
     half: Vec<u32>,
     images: Vec<u32>,
 }
@@ -218,11 +224,17 @@ impl Mirror {
             if is_lone(face) { face as u32 } else { discs.image(plane, face, among) }
         };
         Ok(Self {
+            plane: *plane,
             images: (0..poses.face_count()).into_par_iter().map(image).collect(),
             half: (0..poses.face_count() as u32)
                 .filter(|&face| in_half[face as usize] == 1)
                 .collect(),
         })
+    }
+
+    /// The plane, in the first subject's reference.
+    pub fn plane(&self) -> Plane {
+        self.plane
     }
 
     /// The faces on one side of the plane, and across it, ascending.

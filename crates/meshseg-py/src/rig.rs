@@ -32,6 +32,11 @@ impl Rig {
         Ok(self.0.dense_weights().map_err(invalid)?.into_pyarray(py))
     }
 
+    fn sparse_weights<'py>(&self, py: Python<'py>) -> (Flat<'py, i32>, Flat<'py, f32>) {
+        let (joints, weights) = self.0.sparse_weights();
+        (joints.into_pyarray(py), weights.into_pyarray(py))
+    }
+
     /// The parents and the pivots.
     fn skeleton<'py>(&self, py: Python<'py>) -> (Vec<i32>, Flat<'py, f64>) {
         (

@@ -98,14 +98,14 @@ impl<'a> Page<'a> {
         self.with_array(name, &values)
     }
 
-    /// Adds a value for each of the input's vertices. The viewer gets those of the vertices it draws.
-    pub fn with_vertex_values<T: Pod>(
+    /// Adds some values for each of the input's vertices. The viewer gets those of the vertices it draws.
+    pub fn with_vertex_values<T: Pod, const N: usize>(
         self,
         name: &'static str,
-        value: impl Fn(usize) -> T,
+        value: impl Fn(usize) -> [T; N],
     ) -> Self {
         let vertices = self.scene.mesh.vertices.iter();
-        let values: Vec<T> = vertices.map(|&vertex| value(vertex as usize)).collect();
+        let values: Vec<T> = vertices.flat_map(|&vertex| value(vertex as usize)).collect();
         self.with_array(name, &values)
     }
 

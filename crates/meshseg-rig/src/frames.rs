@@ -1,13 +1,14 @@
 //! One subject's frames at unit size, and the choice of those that weights are learnt from.
 
-use glam::{DAffine3, DVec3};
-use meshseg_mesh::{Frame, PoseSet, spread};
+use glam::{DAffine3, DVec3, Vec3A};
+use meshseg_mesh::{Frame, Polygons, PoseSet, spread};
 use rayon::prelude::*;
 
 /// A frame about its own centre, at the reference's scale.
 #[derive(Clone, Copy)]
 pub(crate) struct UnitFrame<'a> {
     frame: &'a Frame,
+    polygons: &'a Polygons,
     centre: DVec3,
     scale: f64,
 }
@@ -18,12 +19,37 @@ impl UnitFrame<'_> {
         (self.frame.point(vertex as usize) - self.centre) * self.scale
     }
 
+    pub fn area(&self, corners: &[u32]) -> f64 {
+        self.frame.area_normal(corners).length() * self.scale * self.scale
+    }
+
+    /// For each input vertex, the sum of its faces' area normals.
+    pub fn vertex_normals(&self) -> Vec<Vec3A> {
+        let points: Vec<Vec3A> =
+            (0..self.frame.len() as u32).map(|at| self.point(at).as_vec3a()).collect();
+        let mut sums = vec![Vec3A::ZERO; points.len()];
+        for corners in self.polygons.iter() {
+            let spoke = |vertex: u32| points[vertex as usize] - points[corners[0] as usize];
+            let normal = match *corners {
+                [_, b, c] => spoke(b).cross(spoke(c)),
+                _ => corners[1..].windows(2).map(|side| spoke(side[0]).cross(spoke(side[1]))).sum(),
+            };
+            corners.iter().for_each(|&vertex| sums[vertex as usize] += normal);
+        }
+        sums
+    }
+
+    /// The motion from `rest` to this frame of what stays where it is.
+    pub fn standstill(&self, rest: &Self) -> DAffine3 {
+        DAffine3::from_translation((rest.centre - self.centre) * self.scale)
+    }
+
     /// A point in the input's coordinates.
     pub fn restore(&self, point: DVec3) -> DVec3 {
         point / self.scale + self.centre
     }
 
-    /// A rigid motion from `rest` to this frame, in the input's coordinates.
+    /// A motion from `rest` to this frame, in the input's coordinates.
     pub fn restore_motion(&self, rest: &Self, motion: &DAffine3) -> DAffine3 {
         DAffine3::from_mat3_translation(
             motion.matrix3,
@@ -47,7 +73,7 @@ impl<'a> UnitFrames<'a> {
             let frame = &poses.frames()[number];
             let centre = probes.iter().map(|&vertex| frame.point(vertex as usize)).sum::<DVec3>()
                 / probes.len() as f64;
-            UnitFrame { frame, centre, scale }
+            UnitFrame { frame, polygons: poses.polygons(), centre, scale }
         };
         let subject = &poses.subjects()[subject];
         Self {
@@ -57,6 +83,11 @@ impl<'a> UnitFrames<'a> {
         }
     }
 
+    pub fn never_moves(&self, vertex: u32) -> bool {
+        let place = |unit: &UnitFrame| unit.frame.point(vertex as usize);
+        self.poses.iter().rev().all(|pose| place(pose) == place(&self.rest))
+    }
+
     /// Up to `most` poses that differ as much as they can, and for every pose the place in that
     /// list of the one most like it.
     pub fn varied(&self, most: usize) -> (Vec<usize>, Vec<usize>) {
@@ -64,14 +95,16 @@ impl<'a> UnitFrames<'a> {
         if all.len() <= most {
             return (all.clone(), all);
         }
-        let apart = |a: &UnitFrame, b: &UnitFrame| -> f64 {
-            self.probes
-                .iter()
-                .map(|&vertex| a.point(vertex).distance_squared(b.point(vertex)))
-                .sum()
+        let probed = |unit: &UnitFrame| {
+            Vec::from_iter(self.probes.iter().map(|&at| unit.point(at).as_vec3a()))
         };
-        let mut nearest: Vec<(f64, usize)> =
-            self.poses.par_iter().map(|pose| (apart(pose, &self.rest), 0)).collect();
+        let (rest, poses): (_, Vec<_>) =
+            (probed(&self.rest), self.poses.par_iter().map(probed).collect());
+        let apart = |a: &[Vec3A], b: &[Vec3A]| -> f32 {
+            a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<Vec3A>().element_sum()
+        };
+        let mut nearest: Vec<(f32, usize)> =
+            poses.iter().map(|pose| (apart(pose, &rest), 0)).collect();
         let mut chosen = Vec::new();
         while chosen.len() < most {
             let furthest = all
@@ -82,8 +115,8 @@ impl<'a> UnitFrames<'a> {
             if nearest[furthest].0 == 0.0 && !chosen.is_empty() {
                 break;
             }
-            nearest.par_iter_mut().zip(&self.poses).for_each(|(nearest, pose)| {
-                let distance = apart(pose, &self.poses[furthest]);
+            nearest.par_iter_mut().zip(&poses).with_min_len(256).for_each(|(nearest, pose)| {
+                let distance = apart(pose, &poses[furthest]);
                 if distance < nearest.0 {
                     *nearest = (distance, chosen.len());
                 }

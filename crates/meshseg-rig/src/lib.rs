@@ -1,5 +1,4 @@
-//! Turns the parts of a mesh in many poses into a rig: rigid bones in a tree, with at most four
-//! smooth skin weights for each vertex.
+//! Turns a mesh in many poses into a rig: bones, smooth skin weights, a skeleton and its motion.
 //!
 //! ```
 //! use meshseg_mesh::Surface;
@@ -13,19 +12,27 @@
 //! # Ok::<(), meshseg_rig::RigError>(())
 //! ```
 
+mod anchors;
+mod animate;
 mod bones;
-mod fitting;
+mod draft;
 mod frames;
-mod homes;
 mod influences;
 mod levels;
-mod normal;
-mod refine;
+mod manners;
+mod problem;
+mod resize;
 mod rig;
+mod roles;
+mod settings;
 mod skeleton;
+mod solver;
+mod stage;
 #[cfg(test)]
 mod step_tests;
+mod symmetry;
 mod weights;
 
-pub use influences::Influences;
-pub use rig::{MOST_BONES, Rig, RigError, RigSettings};
+pub use influences::{Influences, MOST_INFLUENCES};
+pub use rig::{Rig, RigError};
+pub use settings::{BoneCount, ErrorTarget, MOST_BONES, RigSettings};

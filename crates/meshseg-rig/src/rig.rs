@@ -1,23 +1,33 @@
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use meshseg_mesh::{Labeling, PoseSet, Surface};
 use serde::{Deserialize, Serialize};
 
-use crate::Influences;
-use crate::fitting::Fitting;
-
-/// The most bones in a rig. Time and memory grow with the square of their number.
-pub const MOST_BONES: usize = 256;
+use crate::problem::Problem;
+use crate::solver::Solver;
+use crate::{Influences, MOST_BONES, MOST_INFLUENCES, RigSettings};
 
 /// Why no rig can be made.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum RigError {
-    #[error("a rig can have at most {MOST_BONES} bones, not {0}; ask for fewer")]
+    #[error(
+        "there are {0} parts, and a rig can have at most {MOST_BONES} bones; take fewer objects, or ask for that many bones or fewer"
+    )]
     TooManyBones(usize),
     #[error(
         "{bones} bones are impossible: each must lead a vertex, and the mesh has only {vertices} distinct ones"
     )]
     TooFewVertices { bones: usize, vertices: usize },
+    #[error(
+        "{bones} bones are too few for {pieces} separate pieces; ask for more, or leave out --keep-shells"
+    )]
+    TooFewBones { bones: usize, pieces: usize },
+    #[error("a rig can have 1 to {MOST_BONES} bones, not {0}")]
+    BadCount(usize),
+    #[error("a vertex can have 1 to {MOST_INFLUENCES} influences, not {0}")]
+    BadInfluences(usize),
+    #[error("a baked or stretching rig has no joints to turn about; leave out one of the two")]
+    NoJoints,
     #[error("there is no subject {subject}: the {subjects} subjects count from 0")]
     NoSuchSubject { subject: usize, subjects: usize },
     #[error(
@@ -30,64 +40,52 @@ pub enum RigError {
     Interrupted,
 }
 
-/// What kind of rig to fit.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct RigSettings {
-    /// The subject to rig.
-    pub subject: usize,
-    /// Only the root translates; every other bone turns about its pivot.
-    pub rotation_only: bool,
-    /// Every bone stays on its part, even one that would be of more use elsewhere.
-    pub keep_parts: bool,
-}
-
-/// A skinned rig and its motion, in the input's units. Bone i starts from part i.
+/// A skinned rig and its motion, in the input's units. Under `keep_parts`, bone i stays on part i.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Rig {
-    /// Each input vertex's bones and weights. Welded vertices have the same; unused ones follow the root.
+    /// Each input vertex's bones and weights. Welded vertices have the same; unused ones follow the
+    /// first bone that has no parent.
     pub influences: Vec<Influences>,
-    /// Each bone's parent; the root has none.
+    /// Each bone's parent. One with none hangs on a root that never moves.
     pub parents: Vec<Option<usize>>,
-    /// Each bone's joint, in the reference.
+    /// Each bone's joint in the reference; for one with no parent, the centre of its region.
     pub pivots: Vec<DVec3>,
+    /// Each bone's own axes in the reference. Y points along its limb, and any stretch is along these.
+    pub axes: Vec<DQuat>,
+    /// Each bone's name, which says where it is.
+    pub names: Vec<String>,
+    /// Whether each bone carries whole rigid shells, and nothing else.
+    pub is_piece: Vec<bool>,
     /// The numbers of the subject's frames, its reference included, ascending.
     pub frames: Vec<usize>,
-    /// For each of those frames, each bone's rigid motion from the reference.
+    /// For each of those frames, each bone's motion from the reference. It is rigid unless bones stretch.
     pub transforms: Vec<Vec<DAffine3>>,
-    /// For each of those frames, the root-mean-square error of its vertices. Like the other
-    /// errors, it is a percentage of the reference's diagonal.
+    /// For each of those frames, the root-mean-square error of its vertices. Like the next two, it
+    /// is a percentage of the reference's diagonal.
     pub frame_errors: Vec<f64>,
     /// The same over the poses: the reference, which any rig fits, is left out.
     pub rms_error: f64,
     /// The furthest that any vertex strays in any frame.
     pub max_error: f64,
+    /// The mean angle, in degrees, between the poses' normals and those that an engine's skinning gives.
+    pub normal_error: f64,
 }
 
 impl Rig {
-    /// Fits one bone to each part, on the current rayon pool. `progress` hears how much is done,
-    /// from 0 to 1, and says whether to go on.
+    /// Fits a rig that starts with a bone on each part, on the current rayon pool. `progress` hears
+    /// how much is done, from 0 to 1, and says whether to go on.
     pub fn fit(
         poses: &PoseSet,
         surface: &Surface,
         parts: &Labeling,
         settings: &RigSettings,
-        progress: &dyn Fn(f64) -> bool,
+        progress: &(dyn Fn(f64) -> bool + Sync),
     ) -> Result<Self, RigError> {
-        let (bones, subject, subjects) =
-            (parts.part_count(), settings.subject, poses.subjects().len());
-        surface.check_fits(poses)?;
-        poses.check_one_per_face("labels", parts.labels().len())?;
-        if subject >= subjects {
-            return Err(RigError::NoSuchSubject { subject, subjects });
-        }
-        if poses.subjects()[subject].poses.is_empty() || !poses.diagonal(subject).is_normal() {
-            return Err(RigError::NothingToFit);
-        }
-        if bones > MOST_BONES {
-            return Err(RigError::TooManyBones(bones));
-        }
-        Fitting::new(poses, surface, parts, settings)?.run(progress)
+        // The steps are many and short, and from outside the pool each would wait for it to wake.
+        rayon::scope(|_| {
+            Solver::new(&Problem::new(poses, surface, parts, settings)?, progress).solve()
+        })
     }
 
     /// The place in [`frames`](Self::frames) of the frame with the largest error.

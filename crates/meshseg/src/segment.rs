@@ -39,8 +39,8 @@ pub struct Segmentation {
 pub(crate) struct Parts {
     pub surface: Surface,
     pub labeling: Labeling,
-    mirror: Option<Mirror>,
-    /// `None` if the labels were given.
+    pub mirror: Option<Mirror>,
+    /// `None` if there was no search.
     solved: Option<(Solution, Prior)>,
 }
 
@@ -58,7 +58,22 @@ fn model<'a>(
     }
 }
 
+fn checked_surface(poses: &PoseSet, options: &Options) -> Result<Surface, Error> {
+    options.validate()?;
+    check_poses(poses)?;
+    check_memory(crate::memory::to_segment(poses, options))?;
+    Ok(options.surface.surface(poses))
+}
+
 impl Parts {
+    /// The parts that the default search would start from. They are not mirrored.
+    pub fn survey(poses: &PoseSet, options: &Options) -> Result<Self, Error> {
+        let surface = checked_surface(poses, options)?;
+        let prior = Prior::scaled(poses, &surface, options.noise)?;
+        let labeling = prior.surveyed_parts().unwrap_or(surface.shells()).clone();
+        Ok(Self { surface, labeling, mirror: None, solved: None })
+    }
+
     /// `settings` are those of the options, with any changes that the caller needs.
     pub fn find(
         poses: &PoseSet,
@@ -67,10 +82,7 @@ impl Parts {
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         let start = Instant::now();
-        options.validate()?;
-        check_poses(poses)?;
-        check_memory(crate::memory::to_segment(poses, options))?;
-        let surface = options.surface.surface(poses);
+        let surface = checked_surface(poses, options)?;
         let mirror =
             options.symmetry.map(|plane| Mirror::find(poses, &surface, plane)).transpose()?;
         let settings = Settings { mirror, ..settings };

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use meshseg::{ExportOptions, RigOptions, SaveOptions, SavedRig, Symmetry, UpAxis};
+use meshseg::{ExportOptions, RigOptions, SaveOptions, SavedRig, Symmetry, Tolerance, UpAxis};
 
 use super::{choice, file_ending_in};
 use crate::input::InputArgs;
@@ -11,24 +11,40 @@ use crate::progress::Bar;
 use crate::show::{Output, abridged, counted, fields, timing};
 use crate::surface::SurfaceArgs;
 
-/// An error, in percent, that anyone would see.
-const POOR_FIT: f64 = 2.0;
+/// The exit status of a rig that was written, but misses its error target.
+const TARGET_MISSED: u8 = 3;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   meshseg rig cache.abc -o figure.glb
   meshseg rig cache.pc2 --reference rest.obj --bones 24 --rotation-only -o figure.glb
+  meshseg rig cloth.abc --bake --max-error 0.001 -o cloth.glb
   meshseg rig scans/ --up z --scale 0.01 -o figure.glb")]
 pub struct Rig {
     /// The file to write; FILE.rig.npz and FILE.rig.html go beside it
     #[arg(short, long, value_name = "FILE.glb", value_parser = file_ending_in("glb"))]
     output: PathBuf,
-    /// Exactly K bones [default: as many as the inferred parts]
+    /// Exactly K bones; with an error target, at most K [default: as many as the motion needs]
     #[arg(long, value_name = "K", conflicts_with_all = ["labels", "noise"])]
     bones: Option<usize>,
-    /// Let only the root translate; every other bone turns about its joint
-    #[arg(long)]
+    /// Use the fewest bones whose RMS error is within X: a length, or a share of the size, as 0.1%
+    #[arg(long, value_name = "X", conflicts_with_all = ["labels", "noise"])]
+    rms_error: Option<Tolerance>,
+    /// Use the fewest bones that keep every vertex within X, in every frame
+    #[arg(long, value_name = "X", conflicts_with_all = ["labels", "noise"])]
+    max_error: Option<Tolerance>,
+    /// At most N weights for each vertex, from 1 to 8
+    #[arg(long, value_name = "N", default_value_t = RigOptions::default().influences)]
+    influences: usize,
+    /// Let only bones with no parent translate; every other turns about its joint
+    #[arg(long, conflicts_with_all = ["bake", "stretch"])]
     rotation_only: bool,
+    /// Only replay these frames, more closely: no skeleton, and any bone on any vertex
+    #[arg(long)]
+    bake: bool,
+    /// Let bones also scale along their own axes; implies --bake
+    #[arg(long)]
+    stretch: bool,
     /// With several subjects, the one to rig, counted from 0
     #[arg(long, value_name = "N")]
     pick_subject: Option<usize>,
@@ -49,7 +65,7 @@ pub struct Rig {
     /// As for segment: larger gives fewer bones
     #[arg(long, value_name = "X", default_value_t = RigOptions::default().noise, help_heading = "Parts")]
     noise: f64,
-    /// Start the bones from mirrored parts
+    /// Mirror the joints, weights and names across this axis
     #[arg(long, value_name = "AXIS", value_parser = choice::<Symmetry>(&["x", "y", "z", "auto"]), help_heading = "Parts")]
     symmetry: Option<Symmetry>,
     /// The same seed gives the same result
@@ -65,6 +81,11 @@ impl Rig {
     pub fn run(&self, output: &Output) -> anyhow::Result<u8> {
         let &Self {
             bones,
+            rms_error,
+            max_error,
+            influences,
+            bake,
+            stretch,
             rotation_only,
             pick_subject,
             scale,
@@ -78,6 +99,11 @@ impl Rig {
         let labels = self.labels.as_deref().map(meshseg::io::read_labels).transpose()?;
         let options = RigOptions {
             bones,
+            rms_error,
+            max_error,
+            influences,
+            bake,
+            stretch,
             rotation_only,
             labels,
             labels_per: self.per.labels_per,
@@ -98,11 +124,9 @@ impl Rig {
         interrupt::defer();
         let saving = SaveOptions { read_seconds, command: output.command.clone(), no_report };
         let saved = rigged.save(&input, &self.output, &export, &saving)?;
-        if saved.summary.rms_error > POOR_FIT {
-            output.warnings(&["the rig fits poorly; bones are rigid, so motion that stretches needs more of them (--bones)".into()]);
-        }
+        output.warnings(&saved.summary.warnings[input.warnings.len()..]);
         output.result(&saved.summary, || describe(&saved))?;
-        Ok(0)
+        Ok(if saved.summary.meets_target == Some(false) { TARGET_MISSED } else { 0 })
     }
 }
 
@@ -118,6 +142,14 @@ fn describe(SavedRig { files, summary, .. }: &SavedRig) -> String {
                 summary.rms_error, summary.max_error
             ),
         ),
+        (
+            "distance",
+            format!(
+                "{:.3e} in the input's units (RMS); at most {:.3e}",
+                summary.rms_distance, summary.max_distance
+            ),
+        ),
+        ("normals", format!("{:.1}° off on average", summary.normal_error)),
         ("worst frame", format!("{}{number}, at {:.3}%", worst.name, worst.rms_error)),
         ("animations", abridged(&summary.clips, 16)),
         ("time", timing(&summary.seconds)),

@@ -133,7 +133,8 @@ fn rig_writes_every_field_and_array() {
     let pattern = json!({
         "format_version": "count",
         "bones": "count", "vertices": "count", "frames": "count", "subject": "count",
-        "rms_error": "float", "max_error": "float",
+        "rms_error": "float", "max_error": "float", "rms_distance": "float", "max_distance": "float",
+        "normal_error": "float", "meets_target": "flag?", "names": ["text", bones],
         "worst_frame": { "frame": "count", "name": "text", "rms_error": "float" },
         "frame_errors": ["float", FRAMES], "parents": ["integer", bones], "clips": ["text", 1],
         "seconds": seconds(), "command": "text", "warnings": ["text"],
@@ -145,6 +146,8 @@ fn rig_writes_every_field_and_array() {
     assert_matches(&summary, &pattern, "rig");
     let arrays: &[(_, _, &[_])] = &[
         ("weights", "<f4", &[VERTICES, bones]),
+        ("joints", "<i4", &[VERTICES, 4]),
+        ("joint_weights", "<f4", &[VERTICES, 4]),
         ("parents", "<i4", &[bones]),
         ("pivots", "<f8", &[bones, 3]),
         ("transforms", "<f8", &[FRAMES, bones, 3, 4]),

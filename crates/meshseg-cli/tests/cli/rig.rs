@@ -1,6 +1,7 @@
 use std::fs;
 
 use meshseg::{Input, load};
+use serde_json::Value;
 
 use crate::workspace::Workspace;
 
@@ -13,8 +14,11 @@ fn our_reader_finds_in_the_file_the_error_that_was_reported() {
     let parents = summary["parents"].as_array().unwrap();
     assert!(summary["bones"] == 8 && parents.len() == 8 && summary["frames"] == 9);
     assert_eq!(parents.iter().filter(|&parent| parent == -1).count(), 1);
+    assert_plays_as_reported(&workspace, "out/dog.glb", &summary);
+}
 
-    workspace.json("convert out/dog.glb --fps 24 -o played.npz");
+fn assert_plays_as_reported(workspace: &Workspace, file: &str, summary: &Value) {
+    workspace.json(&format!("convert {file} --fps 24 -o played.npz"));
     let poses = |name: &str| load(&Input::from_paths([workspace.path(name)])).unwrap().poses;
     let (real, played) = (poses("dog"), poses("played.npz"));
     assert_eq!(played.polygons(), real.polygons());
@@ -57,6 +61,8 @@ fn one_of_several_subjects_must_be_picked() {
 fn bad_options_are_refused() {
     let workspace = Workspace::new();
     workspace.assert_fails("rig dog --bones 0 -o dog.glb", 2, &["1 to", "bones"]);
+    workspace.assert_fails("rig dog --influences 9 -o dog.glb", 2, &["1 to 8"]);
+    workspace.assert_fails("rig dog --bake --rotation-only -o dog.glb", 2, &["--bake"]);
     workspace.assert_fails("rig dog --scale 0 -o dog.glb", 2, &["scale"]);
     workspace.assert_fails("rig dog -o dog.gltf", 2, &[".glb"]);
 }
@@ -72,4 +78,49 @@ fn no_file_goes_over_an_input() {
     workspace.assert_fails("rig out/b.rig.npz -o out/b.glb", 1, &["b.rig.npz", "input"]);
     workspace.assert_fails("rig dog --labels out/c.rig.html -o out/c.glb", 1, &["c.rig.html"]);
     assert_eq!(workspace.snapshot("out"), before);
+}
+
+#[test]
+fn a_target_is_a_length_or_a_share_and_one_that_is_missed_exits_3() {
+    let workspace = Workspace::new();
+    let share = workspace.json("rig dog --rms-error 0.5% -o dog.glb");
+    assert!(share["meets_target"] == true && share["rms_error"].as_f64() <= Some(0.5), "{share}");
+    let length = 2.0 * share["rms_distance"].as_f64().unwrap();
+    let summary = workspace.json(&format!("rig dog --max-error {length} -o dog.glb"));
+    assert!(summary["max_distance"].as_f64() <= Some(length), "{summary}");
+
+    let missed = workspace.run("rig dog --bones 3 --max-error 0.01% -o few.glb");
+    assert_eq!(missed.status.code(), Some(3));
+    assert!(String::from_utf8_lossy(&missed.stderr).contains("target is not met"));
+    assert!(workspace.read("few.rig.html").contains("target is not met"));
+    workspace.assert_fails("rig dog --rms-error 1mm -o dog.glb", 2, &["1mm", "0.1%"]);
+    workspace.assert_fails("rig dog --rms-error 0 -o dog.glb", 2, &["above 0"]);
+}
+
+#[test]
+fn a_stretching_rig_with_eight_weights_plays_as_reported() {
+    let workspace = Workspace::new();
+    let summary = workspace.json("rig dog --bones 9 --stretch --influences 8 -o dog.glb");
+    assert!(summary["parents"].as_array().unwrap().iter().all(|parent| parent == -1));
+    assert_plays_as_reported(&workspace, "dog.glb", &summary);
+}
+
+#[test]
+fn rigid_pieces_take_their_objects_names() {
+    let workspace = Workspace::new();
+    for frame in 0..3 {
+        let piece = |(number, name): (i32, &str)| {
+            let [x, y] = [3 * number, frame * frame * number];
+            let points = format!("v {x} {y} 0\nv {} {y} 0\nv {x} {} 0\nv {x} {y} 1", x + 1, y + 1);
+            format!("o {name}\n{points}\nf -4 -2 -3\nf -4 -3 -1\nf -4 -1 -2\nf -3 -2 -1\n")
+        };
+        let text = String::from_iter((0..).zip(["floor", "<lid>", "cup"]).map(piece));
+        workspace.write(&format!("scene{frame}.obj"), text);
+    }
+    let summary = workspace.json("rig scene0.obj scene1.obj scene2.obj -o scene.glb");
+    let mut names =
+        Vec::from_iter(summary["names"].as_array().unwrap().iter().flat_map(Value::as_str));
+    names.sort_unstable();
+    assert_eq!(names, ["<lid>", "cup", "floor"]);
+    assert!(!workspace.read("scene.rig.html").contains("<lid>"));
 }

@@ -61,6 +61,11 @@ impl Prior {
         Ok((Self { field: Some(field), ..even }, evidence))
     }
 
+    /// The parts that the default prior was scaled by, and that its search starts from.
+    pub fn surveyed_parts(&self) -> Option<&Labeling> {
+        self.field.as_ref().map(|field| &field.parts)
+    }
+
     /// The prior for parts that were not inferred under this one. A varying noise presumes that
     /// what clearly moves on its own is kept apart. Where the parts join a finger to an arm it
     /// would let the finger steer, so then the noise is even.

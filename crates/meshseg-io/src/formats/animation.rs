@@ -55,6 +55,7 @@ pub(super) fn read(
     Ok(Contents {
         shading: if request.shading { stage.shading.clone() } else { Shading::default() },
         objects: stage.objects.clone(),
+        owners: stage.owners.clone(),
         warnings: stage.warnings.clone(),
         companions: stage.companions.clone(),
         ..Contents::new(stage.vertices, frames, stage.polygons.clone(), Ending::Clean)

@@ -35,7 +35,7 @@ pub use obj::write_obj;
 pub(crate) use ply::Faces;
 pub use ply::write_coloured_ply;
 pub(crate) use refusals::reason as reason_for_refusal;
-pub use scene::{Selection, Shading};
+pub use scene::{Owner, Selection, Shading};
 pub use skinned::{Animation, SkinnedMesh, write_glb};
 pub use text::read_text;
 
@@ -127,6 +127,7 @@ pub(crate) struct Contents {
     pub shading: Shading,
     /// The names of the objects taken.
     pub objects: Vec<String>,
+    pub owners: Vec<Owner>,
     /// Which of the file's vertices those objects use, if that is how they were picked.
     pub subset: Option<Subset>,
     pub warnings: Vec<String>,
@@ -146,7 +147,8 @@ pub(crate) enum Ending {
 
 impl Contents {
     fn new(vertices: usize, frames: Vec<Frame>, polygons: Polygons, ending: Ending) -> Self {
-        let (repeats_faces, shading, objects, subset, warnings, companions) = Default::default();
+        let (repeats_faces, shading, objects, owners, subset, warnings, companions) =
+            Default::default();
         Self {
             vertices,
             frames,
@@ -155,6 +157,7 @@ impl Contents {
             ending,
             shading,
             objects,
+            owners,
             subset,
             warnings,
             companions,

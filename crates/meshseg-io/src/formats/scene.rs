@@ -36,6 +36,15 @@ pub struct Shading {
     pub normals: Option<Vec<[f32; 3]>>,
 }
 
+/// The object that some faces in a row belong to. They end where the next owner's begin.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Owner {
+    /// Its name; empty for faces that are in no object.
+    pub name: String,
+    /// The first of the faces.
+    pub first_face: usize,
+}
+
 /// Everything in a scene but its moving positions.
 pub(crate) struct Stage {
     pub vertices: usize,
@@ -44,6 +53,7 @@ pub(crate) struct Stage {
     pub shading: Shading,
     /// The names of the objects taken.
     pub objects: Vec<String>,
+    pub owners: Vec<Owner>,
     /// Whether frame 0 is an unanimated pose that belongs to no clip.
     pub rest_in_front: bool,
     /// Each clip's name and the times of its frames, in seconds. Their frames follow one another.

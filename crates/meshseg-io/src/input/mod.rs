@@ -23,7 +23,7 @@ pub use names::frame_label;
 pub use suspects::{Evidence, check_suspects};
 
 use crate::error::ReadError;
-use crate::formats::{Selection, Shading};
+use crate::formats::{Owner, Selection, Shading};
 use listing::Source;
 use plan::Plan;
 
@@ -63,6 +63,8 @@ pub struct Loaded {
     pub subject_names: Vec<String>,
     /// The names of the objects taken, in formats that have them.
     pub objects: Vec<String>,
+    /// Which faces belong to which of those.
+    pub owners: Vec<Owner>,
     /// The texture coordinates and normals of the first subject's reference.
     pub shading: Shading,
     /// Every frame is in exactly one clip, except the poses that were put in front.
@@ -87,7 +89,7 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
     let plan = Plan::new(input, &sources, &outlines)?;
     tracing::debug!(files = sources.len(), frames = plan.slots.len(), "reading");
 
-    let reading::Mesh { polygons, frames, shading, objects, evidence, companions } =
+    let reading::Mesh { polygons, frames, shading, objects, owners, evidence, companions } =
         reading::read(&sources, &plan.slots, &mut warnings)?;
     options::check_objects(&sources, &objects)?;
     let subjects: Vec<usize> = plan.slots.iter().map(|slot| slot.subject).collect();
@@ -107,6 +109,7 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
         frame_numbers: plan.slots.iter().map(|slot| slot.number).collect(),
         clips: clips::of_slots(&plan.slots, &outlines, input.selection.fps),
         objects,
+        owners,
         shading,
         files: sources.into_iter().map(|source| source.path).chain(companions).collect(),
         subject_names,
@@ -150,6 +153,7 @@ impl Loaded {
             frame_numbers: kept.iter().copied().map(Some).collect(),
             subject_names: (0..poses.subjects().len()).map(|i| format!("subject {i}")).collect(),
             objects: Vec::new(),
+            owners: Vec::new(),
             shading: Shading::default(),
             clips: clips::of_subjects(&subjects, &kept),
             warnings: Vec::new(),

@@ -11,7 +11,7 @@ use super::listing::Source;
 use super::plan::Slot;
 use super::suspects::{Evidence, show_another_order};
 use crate::error::{Fault, Place, ReadError, list};
-use crate::formats::{Contents, Faces, Format, Request, SceneFormat, Shading};
+use crate::formats::{Contents, Faces, Format, Owner, Request, SceneFormat, Shading};
 use crate::memory::check_memory;
 
 /// The mesh that the files hold together.
@@ -22,6 +22,7 @@ pub(super) struct Mesh {
     pub frames: Vec<Frame>,
     pub shading: Shading,
     pub objects: Vec<String>,
+    pub owners: Vec<Owner>,
     pub evidence: Evidence,
     pub companions: Vec<std::path::PathBuf>,
 }
@@ -71,7 +72,7 @@ pub(super) fn read(
     let objects = files.iter().map(|file| &file.objects).find(|names| !names.is_empty());
     let mut mesh = Mesh { objects: objects.cloned().unwrap_or_default(), ..Mesh::default() };
     mesh.companions = files.iter().flat_map(|file| file.companions.clone()).collect();
-    if let Some((home, Contents { polygons, .. })) = home {
+    if let Some((home, Contents { polygons, owners, .. })) = home {
         let renumbered = renumbered_files(sources, &files, home, &polygons, warnings)?;
         let slots_of = |numbers: &[usize]| -> Vec<usize> {
             let is_among = |slot: &usize| numbers.binary_search(&slots[*slot].source).is_ok();
@@ -84,7 +85,7 @@ pub(super) fn read(
             one_scene: matches!(sources[home].format, Format::Scene(_)) && own.len() == slots.len(),
         };
         let shading = shading(sources, &mut files, home, reference)?;
-        mesh = Mesh { polygons, shading, evidence, ..mesh };
+        mesh = Mesh { polygons, owners, shading, evidence, ..mesh };
     }
     let frames = files.into_iter().flat_map(|file| file.frames);
     let mut frames: Vec<(usize, Frame)> = order.into_iter().zip(frames).collect();

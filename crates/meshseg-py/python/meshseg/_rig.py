@@ -1,4 +1,6 @@
 import json
+import warnings
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -12,14 +14,18 @@ from ._poses import Poses, as_poses
 class Rig:
     """A skeleton, skin weights and animation. In a notebook it shows the viewer. It pickles."""
 
-    weights: NDArray[np.float32]
-    """(vertices, bones): each row sums to 1, and has at most four entries above 0."""
+    joints: NDArray[np.int32]
+    """(vertices, influences): each vertex's bones, strongest first."""
+    joint_weights: NDArray[np.float32]
+    """(vertices, influences): their weights, which sum to 1."""
+    names: list[str]
+    """Each bone's name."""
     parents: NDArray[np.int32]
-    """Each bone's parent, or -1 for the root."""
+    """Each bone's parent, or -1 for one that hangs on the still root."""
     pivots: NDArray[np.float64]
     """(bones, 3): each bone's joint in the reference."""
     transforms: NDArray[np.float64]
-    """(frames, bones, 3, 4): each bone's rigid motion from (x, y, z, 1) in the reference."""
+    """(frames, bones, 3, 4): each bone's motion from (x, y, z, 1) in the reference."""
     frames: NDArray[np.int32]
     """The numbers of those frames in the input, or -1 for a pose that was put in front."""
     rms_error: float
@@ -37,7 +43,15 @@ class Rig:
         self.parents, self.frames = np.array(parents, np.int32), np.array(frames, np.int32)
         self.pivots = pivots.reshape(-1, 3)
         self.transforms = transforms.reshape(len(frames), len(parents), 3, 4)
-        self.weights = native.weights().reshape(-1, len(parents))
+        self.names = self.summary["names"]
+        joints, weights = native.sparse_weights()
+        self.joints = joints.reshape(self.summary["vertices"], -1)
+        self.joint_weights = weights.reshape(self.joints.shape)
+
+    @cached_property
+    def weights(self) -> NDArray[np.float32]:
+        """(vertices, bones): the weights as one matrix, whose rows sum to 1."""
+        return self._native.weights().reshape(-1, len(self.parents))
 
     def __reduce__(self) -> tuple[type["Rig"], tuple[_native.Rig, Poses]]:
         return Rig, (self._native, self.poses)
@@ -70,6 +84,11 @@ def rig(
     faces: Faces | None = None,
     bones: int | None = None,
     *,
+    rms_error: float | str | None = None,
+    max_error: float | str | None = None,
+    influences: int = 4,
+    bake: bool = False,
+    stretch: bool = False,
     rotation_only: bool = False,
     labels: ArrayLike | Path | None = None,
     labels_per: Literal["face", "vertex"] | None = None,
@@ -88,8 +107,15 @@ def rig(
     """Turn a mesh's parts into rigid bones in a tree, with smooth skin weights.
 
     Args:
-        bones: Exactly this many bones. By default there are as many as inferred parts.
-        rotation_only: Only the root translates; every other bone turns about its joint.
+        bones: Exactly this many bones; with an error target, at most so many. By default there
+            are as many as the motion needs.
+        rms_error: Use the fewest bones whose RMS error is within this: a length, or a share of
+            the diagonal such as "0.1%". If none are enough, you get the best rig and a warning.
+        max_error: The same for the largest error of any vertex in any frame.
+        influences: The most bones that weigh on a vertex, from 1 to 8.
+        bake: Only replay these frames, more closely: no skeleton, and any bone on any vertex.
+        stretch: Bones may also scale along their own axes. It implies `bake`.
+        rotation_only: Only bones with no parent translate; every other turns about its joint.
         labels: The parts to start the bones from, one label for each face or vertex.
         pick_subject: With several subjects, the one to rig, counted from 0 as they first appear.
 
@@ -98,6 +124,11 @@ def rig(
     poses = as_poses(vertices, faces, subject, reference_frame, frames, trust_input, threads)
     options = as_json(
         bones=bones,
+        rms_error=rms_error,
+        max_error=max_error,
+        influences=influences,
+        bake=bake,
+        stretch=stretch,
         labels_per=labels_per,
         rotation_only=rotation_only,
         pick_subject=pick_subject,
@@ -108,4 +139,7 @@ def rig(
         seed=seed,
     )
     given = None if labels is None else labels_or_path(labels)
-    return Rig(_native.Rig(poses._native, options, given, threads), poses)
+    fitted = Rig(_native.Rig(poses._native, options, given, threads), poses)
+    if fitted.summary["meets_target"] is False:
+        warnings.warn(fitted.summary["warnings"][-1], stacklevel=2)
+    return fitted

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::save::rows;
 use super::{RigSummary, Rigged};
+use crate::MOST_INFLUENCES;
 use crate::colours::part_colours;
 
 impl Rigged {
@@ -41,12 +42,23 @@ impl Rigged {
             },
         });
         let key = |frame: usize| rig.frames.partition_point(|&other| other < frame);
-        Page::of_subject(&scene, self.subject, worst)
-            .with_vertex_values("bones", |vertex| rig.influences[vertex].bones)
-            .with_vertex_values("weights", |vertex| rig.influences[vertex].weights)
-            .with_points("pivots", self.subject, &rig.pivots)
+        let page = Page::of_subject(&scene, self.subject, worst);
+        let page = match self.options.influences {
+            ..=4 => self.with_weights::<4>(page),
+            _ => self.with_weights::<8>(page),
+        };
+        page.with_points("pivots", self.subject, &rig.pivots)
             .with_motions(bones, |frame, bone| rows(&rig.transforms[key(frame)][bone]))
             .html("rig", &details)
+    }
+
+    fn with_weights<'a, const N: usize>(&self, page: Page<'a>) -> Page<'a> {
+        fn first<T: Copy, const N: usize>(all: [T; MOST_INFLUENCES]) -> [T; N] {
+            std::array::from_fn(|place| all[place])
+        }
+        let influences = &self.rig.influences;
+        page.with_vertex_values("bones", |vertex| first::<_, N>(influences[vertex].bones))
+            .with_vertex_values("weights", |vertex| first::<_, N>(influences[vertex].weights))
     }
 
     /// Bones that share a vertex or a joint get clearly different colours.

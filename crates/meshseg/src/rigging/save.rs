@@ -12,7 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{RigOptions, Rigged};
 use crate::report::is_our_page;
-use crate::{Error, FORMAT_VERSION, SaveOptions, Seconds};
+use crate::{Error, FORMAT_VERSION, Influences, SaveOptions, Seconds};
+
+/// The most bones whose weights are also saved as one full matrix.
+const MOST_DENSE: usize = 256;
 
 /// The axis that points up in the input.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,10 +97,15 @@ pub struct RigSummary {
     pub subject: usize,
     pub rms_error: f64,
     pub max_error: f64,
+    pub rms_distance: f64,
+    pub max_distance: f64,
+    pub normal_error: f64,
+    pub meets_target: Option<bool>,
     pub worst_frame: WorstFrame,
     pub frame_errors: Vec<f64>,
     pub frame_numbers: Vec<Option<usize>>,
     pub parents: Vec<i32>,
+    pub names: Vec<String>,
     pub clips: Vec<String>,
     pub seconds: Seconds,
     pub command: Option<String>,
@@ -152,6 +160,12 @@ impl Rigged {
         Ok(weights)
     }
 
+    /// Each vertex's bones and their weights, strongest first, in as many places as it may have influences.
+    pub fn sparse_weights(&self) -> (Vec<i32>, Vec<f32>) {
+        let pairs = |own: &Influences| own.bones.map(i32::from).into_iter().zip(own.weights);
+        self.rig.influences.iter().flat_map(|own| pairs(own).take(self.options.influences)).unzip()
+    }
+
     /// Each bone's motion in each frame as three rows of four, end to end.
     pub fn transform_rows(&self) -> Vec<f64> {
         self.rig.transforms.iter().flatten().flat_map(rows).flatten().collect()
@@ -163,10 +177,31 @@ impl Rigged {
         self.rig.frames.iter().map(number).collect()
     }
 
+    fn warning(&self, meets_target: Option<bool>) -> Option<String> {
+        /// An error, in percent, that anyone would see.
+        const POOR_FIT: f64 = 2.0;
+        let RigOptions { bones, stretch, .. } = self.options;
+        let fault = match meets_target {
+            Some(false) => "the error target is not met, and this is the closest rig found",
+            None if self.rig.rms_error > POOR_FIT => "the rig fits poorly",
+            _ => return None,
+        };
+        let remedy = match (bones == Some(self.rig.parents.len()), stretch) {
+            (true, false) => "allow more bones (--bones), or let them scale (--stretch)",
+            (true, true) => "allow more bones (--bones) or weights (--influences)",
+            (false, false) => "let bones scale (--stretch), or allow more weights (--influences)",
+            (false, true) => "allow more weights (--influences) or a larger error",
+        };
+        Some(format!("{fault}; {remedy}"))
+    }
+
     /// The rig in figures. `input` is what was rigged.
     pub fn summary(&self, input: &Loaded) -> RigSummary {
         let (rig, worst) = (&self.rig, self.rig.worst_frame());
         let (frame, rms_error) = (rig.frames[worst], rig.frame_errors[worst]);
+        let diagonal = input.poses.diagonal(self.subject);
+        let target = self.options.target(diagonal);
+        let meets_target = target.map(|target| target.excess(rig.rms_error, rig.max_error) <= 1.0);
         RigSummary {
             format_version: FORMAT_VERSION,
             bones: rig.parents.len(),
@@ -175,6 +210,10 @@ impl Rigged {
             subject: self.subject,
             rms_error: rig.rms_error,
             max_error: rig.max_error,
+            rms_distance: rig.rms_error * diagonal / 100.0,
+            max_distance: rig.max_error * diagonal / 100.0,
+            normal_error: rig.normal_error,
+            meets_target,
             worst_frame: WorstFrame {
                 frame: input.frame_numbers[frame],
                 name: input.frame_names[frame].clone(),
@@ -183,11 +222,12 @@ impl Rigged {
             frame_errors: rig.frame_errors.clone(),
             frame_numbers: rig.frames.iter().map(|&frame| input.frame_numbers[frame]).collect(),
             parents: self.parents(),
+            names: self.names(input),
             clips: self.animations(input).iter().map(|animation| animation.name.into()).collect(),
             seconds: Seconds { solve: self.seconds, ..Seconds::default() },
             command: None,
             settings: RigOptions { labels: None, ..self.options.clone() },
-            warnings: input.warnings.clone(),
+            warnings: input.warnings.iter().cloned().chain(self.warning(meets_target)).collect(),
         }
     }
 
@@ -207,9 +247,12 @@ impl Rigged {
 
         let ([glb, arrays, page], mut staged) = (paths(file), Staged::new(&input.files));
         let stage_rig = || -> Result<(), Error> {
-            staged.write(&glb, |out| self.write_glb(out, input, export))?;
-            let weights = self.dense_weights()?;
-            Ok(staged.write(&arrays, |out| self.write_arrays(out, input, &weights))?)
+            staged.write(&glb, |out| self.write_glb(out, input, &summary.names, export))?;
+            let is_dense = summary.bones <= MOST_DENSE;
+            let weights = is_dense.then(|| self.dense_weights()).transpose()?;
+            let write =
+                |out: &mut _| self.write_arrays(out, input, &summary.names, weights.as_deref());
+            Ok(staged.write(&arrays, write)?)
         };
         let report = || (!options.no_report).then(|| self.report_html(input, &summary));
         let (written, report) = rayon::join(stage_rig, report);
@@ -229,7 +272,13 @@ impl Rigged {
         Ok(SavedRig { files, summary })
     }
 
-    fn write_glb(&self, out: impl Write, input: &Loaded, export: &ExportOptions) -> io::Result<()> {
+    fn write_glb(
+        &self,
+        out: impl Write,
+        input: &Loaded,
+        names: &[String],
+        export: &ExportOptions,
+    ) -> io::Result<()> {
         // The normals that were read are those of the first subject.
         let others =
             (self.subject > 0).then(|| Shading { uvs: input.shading.uvs.clone(), normals: None });
@@ -247,6 +296,9 @@ impl Rigged {
                 .collect(),
             parents: &self.rig.parents,
             pivots: &self.rig.pivots,
+            axes: &self.rig.axes,
+            names,
+            bones_scale: self.options.stretch,
             joints_translate: !self.options.rotation_only,
             animations: self.animations(input),
             upright: export.upright(),
@@ -259,11 +311,19 @@ impl Rigged {
         &self,
         out: impl Write + Seek,
         input: &Loaded,
-        weights: &[f32],
+        names: &[String],
+        weights: Option<&[f32]>,
     ) -> io::Result<()> {
         let (bones, frames) = (self.rig.parents.len(), self.rig.frames.len());
         let mut npz = NpzWriter::new(out);
-        npz.add("weights", &[self.rig.influences.len(), bones], weights)?;
+        if let Some(weights) = weights {
+            npz.add("weights", &[self.rig.influences.len(), bones], weights)?;
+        }
+        let (joints, joint_weights) = self.sparse_weights();
+        let shape = [self.rig.influences.len(), self.options.influences];
+        npz.add("joints", &shape, &joints)?;
+        npz.add("joint_weights", &shape, &joint_weights)?;
+        npz.add_texts("names", names)?;
         npz.add("parents", &[bones], &self.parents())?;
         npz.add(
             "pivots",

@@ -7,7 +7,7 @@ use super::animation::{Animation, Placed};
 use super::archive::Archive;
 use super::attribute::Attribute;
 use super::mesh::Mesh;
-use crate::formats::scene::{Shading, Stage};
+use crate::formats::scene::{Owner, Shading, Stage};
 use crate::formats::{MOST_ELEMENTS, room_for, within_limit};
 
 /// A corner's index, UV and normal, with room to grow.
@@ -29,9 +29,12 @@ pub(super) fn build(
         .map_err(|fault| fault.to_string())?;
 
     let (mut polygons, mut shading) = (Polygons::default(), Shading::default());
-    let (mut first_vertex, mut face) = (0, Vec::new());
+    let (mut first_vertex, mut face, mut owners) = (0, Vec::new(), Vec::new());
     for (mesh, placement) in meshes.iter().zip(animation.placements(0)?) {
         let stored = mesh.object.polygons(archive).map_err(|error| mesh.blame(error))?;
+        // Programs name the transform after the object, and the shape below it after its data.
+        let name = mesh.path.rsplit('/').take(2).filter(|name| !name.is_empty()).last();
+        owners.push(Owner { name: name.unwrap_or_default().into(), first_face: polygons.len() });
         let Mesh { uvs, normals, .. } = &*mesh.object;
         let uvs = at_corners(archive, mesh, &stored, uvs, "UVs", &mut warnings);
         let mut normals = at_corners(archive, mesh, &stored, normals, "normals", &mut warnings);
@@ -61,6 +64,7 @@ pub(super) fn build(
         polygons,
         shading,
         objects: meshes.iter().map(|mesh| mesh.path.clone()).collect(),
+        owners,
         rest_in_front: false,
         companions: Vec::new(),
         clips: vec![(clip, timeline.frames.clone())],

@@ -12,7 +12,7 @@ use super::hierarchy::{Hierarchy, Local, affine, widen};
 use super::mesh::{self, Primitive, Size};
 use super::objects::Object;
 use super::{damaged, extensions, find, listed, reserve};
-use crate::formats::MOST_ELEMENTS;
+use crate::formats::{MOST_ELEMENTS, Owner};
 
 /// Its index in the triangle and in the polygons, its UV and its normal.
 const BYTES_A_CORNER: f64 = 36.0;
@@ -181,6 +181,15 @@ impl Figure {
         self.instances.iter().flat_map(|instance| {
             self.meshes[&instance.mesh].iter().map(move |primitive| (instance, primitive))
         })
+    }
+
+    pub fn owners(&self) -> Vec<Owner> {
+        let owners = self.instances.iter().scan(0, |faces, instance| {
+            let (first_face, primitives) = (*faces, self.meshes[&instance.mesh].iter());
+            *faces += primitives.map(|primitive| primitive.triangles.len()).sum::<usize>();
+            Some(Owner { name: instance.name.clone(), first_face })
+        });
+        owners.collect()
     }
 
     /// How many matrices make up a [`Placement`].

@@ -1,6 +1,7 @@
 mod muffled;
 
 use std::io::{self, BufWriter, Seek, Write};
+use std::iter::repeat;
 
 use meshseg_mesh::{Frame, PoseSet};
 use zip::write::SimpleFileOptions;
@@ -37,11 +38,11 @@ macro_rules! npy_elements {
 
 npy_elements!(f32 => "<f4", f64 => "<f8", i32 => "<i4", i64 => "<i8", u8 => "|u1");
 
-fn header<T: NpyElement>(shape: &[usize]) -> io::Result<Vec<u8>> {
+fn header(descr: &str, shape: &[usize]) -> io::Result<Vec<u8>> {
     const VERSION: [u8; 2] = [1, 0];
     const ALIGNMENT: usize = 64;
     let sides: String = shape.iter().map(|side| format!("{side},")).collect();
-    let fields = format!("{{'descr': '{}', 'fortran_order': False, 'shape': ({sides})}}", T::DESCR);
+    let fields = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': ({sides})}}");
     let prefix = MAGIC.len() + VERSION.len() + size_of::<u16>();
     let size = (prefix + fields.len() + 1).next_multiple_of(ALIGNMENT);
     let length = u16::try_from(size - prefix).map_err(io::Error::other)?;
@@ -62,7 +63,7 @@ fn check_shape(shape: &[usize], values: usize) -> io::Result<()> {
 pub fn write_npy<T: NpyElement>(out: impl Write, shape: &[usize], data: &[T]) -> io::Result<()> {
     check_shape(shape, data.len())?;
     buffered(out, |out| {
-        out.write_all(&header::<T>(shape)?)?;
+        out.write_all(&header(T::DESCR, shape)?)?;
         T::write_little_endian(data, out)
     })
 }
@@ -91,6 +92,17 @@ impl<W: Write + Seek> NpzWriter<W> {
         self.stream::<T>(name, shape, |out| T::write_little_endian(data, out))
     }
 
+    /// Adds a list of texts, as NumPy's fixed-width Unicode, which loads without pickle.
+    pub fn add_texts(&mut self, name: &str, texts: &[String]) -> io::Result<()> {
+        let width = texts.iter().map(|text| text.chars().count()).fold(1, usize::max);
+        let header = header(&format!("<U{width}"), &[texts.len()])?;
+        self.entry(name, &header, 4 * width * texts.len(), |out| {
+            let mut letters =
+                texts.iter().flat_map(|text| text.chars().chain(repeat('\0')).take(width));
+            letters.try_for_each(|letter| out.write_all(&u32::from(letter).to_le_bytes()))
+        })
+    }
+
     /// Adds the arrays that [`write_pose_set`] writes.
     pub fn add_pose_set(&mut self, poses: &PoseSet) -> io::Result<()> {
         add_pose_set(self, poses)
@@ -108,8 +120,18 @@ impl<W: Write + Seek> NpzWriter<W> {
         shape: &[usize],
         write_values: impl FnOnce(&mut BufWriter<&mut ZipWriter<Muffled<W>>>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let header = header::<T>(shape)?;
-        let size = header.len() + shape.iter().product::<usize>() * size_of::<T>();
+        let bytes = shape.iter().product::<usize>() * size_of::<T>();
+        self.entry(name, &header(T::DESCR, shape)?, bytes, write_values)
+    }
+
+    fn entry(
+        &mut self,
+        name: &str,
+        header: &[u8],
+        bytes: usize,
+        write_values: impl FnOnce(&mut BufWriter<&mut ZipWriter<Muffled<W>>>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let size = header.len() + bytes;
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Stored)
             .last_modified_time(DateTime::DEFAULT)
@@ -117,7 +139,7 @@ impl<W: Write + Seek> NpzWriter<W> {
             .large_file(size >= u32::MAX as usize);
         self.zip.start_file(format!("{name}.npy"), options)?;
         buffered(&mut self.zip, |out| {
-            out.write_all(&header)?;
+            out.write_all(header)?;
             write_values(out)
         })?;
         self.error.check()

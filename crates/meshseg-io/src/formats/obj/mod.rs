@@ -63,6 +63,7 @@ pub(super) fn read(text: &str, request: &Request) -> Result<Contents, Flaw> {
     if highest > vertices as i64 {
         return Err(out_of_range(highest, vertices).at(scanner.line_of(highest_offset)));
     }
+    let owners = std::mem::take(&mut objects.owners);
     let objects = objects.into_names().map_err(|fault| fault.at(Place::WholeFile))?;
 
     let mut subset = None;
@@ -80,7 +81,7 @@ pub(super) fn read(text: &str, request: &Request) -> Result<Contents, Flaw> {
         contents.shading =
             shading::read(text, request.selection, contents.polygons.corners().len());
     }
-    Ok(Contents { objects, subset, ..contents })
+    Ok(Contents { objects, owners, subset, ..contents })
 }
 
 /// Indices count from 1, or back from the last of the `listed` items.

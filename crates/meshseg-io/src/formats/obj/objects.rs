@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::error::Fault;
-use crate::formats::Selection;
 use crate::formats::text::{Scanner, decode};
+use crate::formats::{Owner, Selection};
 
 pub(super) struct Objects<'a> {
     selection: &'a Selection,
@@ -15,6 +15,8 @@ pub(super) struct Objects<'a> {
     has_faces: bool,
     with_faces: Names,
     taken: Names,
+    faces_taken: usize,
+    pub owners: Vec<Owner>,
 }
 
 /// Distinct names, in the order met.
@@ -41,7 +43,17 @@ fn words(scanner: &mut Scanner) -> Vec<String> {
 impl<'a> Objects<'a> {
     pub fn new(selection: &'a Selection) -> Self {
         let (object, groups, verdict, has_faces, with_faces, taken) = Default::default();
-        Self { selection, object, groups, verdict, has_faces, with_faces, taken }
+        Self {
+            selection,
+            object,
+            groups,
+            verdict,
+            has_faces,
+            with_faces,
+            taken,
+            faces_taken: 0,
+            owners: Vec::new(),
+        }
     }
 
     pub fn begin_object(&mut self, scanner: &mut Scanner) {
@@ -61,7 +73,9 @@ impl<'a> Objects<'a> {
 
     #[inline(always)]
     pub fn takes_face(&mut self) -> bool {
-        self.verdict.unwrap_or_else(|| self.decide())
+        let takes = self.verdict.unwrap_or_else(|| self.decide());
+        self.faces_taken += usize::from(takes);
+        takes
     }
 
     #[cold]
@@ -73,6 +87,10 @@ impl<'a> Objects<'a> {
             if takes {
                 self.taken.add(name);
             }
+        }
+        if takes {
+            let name = self.object.as_ref().or(self.groups.last()).cloned().unwrap_or_default();
+            self.owners.push(Owner { name, first_face: self.faces_taken });
         }
         self.has_faces = true;
         *self.verdict.insert(takes)

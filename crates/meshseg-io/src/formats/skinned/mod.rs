@@ -11,8 +11,8 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use meshseg_mesh::{Frame, Polygons};
 use serde_json::{Value, json};
 
+use super::Shading;
 use super::precision::is_far;
-use super::{Shading, invalid_input};
 use buffer::{Buffer, Target};
 use vertices::Vertices;
 
@@ -23,7 +23,7 @@ pub struct Animation<'a> {
     pub name: &'a str,
     /// Each key's time in seconds, from 0 or later and ascending.
     pub times: Vec<f64>,
-    /// For each key, each bone's rigid motion from the bind pose.
+    /// For each key, each bone's motion from the bind pose.
     pub keys: Vec<&'a [DAffine3]>,
 }
 
@@ -40,14 +40,20 @@ pub struct SkinnedMesh<'a> {
     pub sources: &'a [PathBuf],
     /// For each vertex, a number that it shares with its copies, if there are any.
     pub welds: Option<&'a [u32]>,
-    /// Each vertex's four bones and weights, strongest first.
-    pub influences: Vec<([u16; 4], [f32; 4])>,
-    /// Each bone's parent. Exactly one has none.
+    /// Each vertex's bones and weights, strongest first.
+    pub influences: Vec<([u16; 8], [f32; 8])>,
+    /// Each bone's name.
+    pub names: &'a [String],
+    /// Each bone's parent. Those with none hang on a root that never moves.
     pub parents: &'a [Option<usize>],
     /// Each bone's joint in the bind pose.
     pub pivots: &'a [DVec3],
-    /// Whether bones other than the root translate.
+    /// Each bone's own axes in the bind pose.
+    pub axes: &'a [DQuat],
+    /// Whether bones that have a parent translate.
     pub joints_translate: bool,
+    /// Whether bones scale along their axes.
+    pub bones_scale: bool,
     /// The animations.
     pub animations: Vec<Animation<'a>>,
     /// The turn that makes Y point up.
@@ -68,13 +74,26 @@ impl SkinnedMesh<'_> {
         self.upright * vector * self.scale
     }
 
-    /// A bone's rotation and translation within its parent.
-    fn local(&self, bone: usize, motions: &[DAffine3], origin: DVec3) -> (DQuat, [f32; 3]) {
-        let posed = |bone: usize| motions[bone] * DAffine3::from_translation(self.pivots[bone]);
-        let local = self.parents[bone].map_or(DAffine3::from_translation(origin), posed).inverse()
-            * posed(bone);
-        let rotation = DQuat::from_mat3(&(self.upright * local.matrix3 * self.upright.transpose()));
-        (rotation.normalize(), self.turn(local.translation).as_vec3().to_array())
+    /// A bone's frame in the file's coordinates, after some motion.
+    fn frame(&self, bone: usize, motion: &DAffine3, origin: DVec3) -> DAffine3 {
+        DAffine3::from_mat3_translation(
+            self.upright * motion.matrix3 * DMat3::from_quat(self.axes[bone]),
+            self.turn(motion.transform_point3(self.pivots[bone]) - origin),
+        )
+    }
+
+    /// A bone's scale, rotation and translation within its parent.
+    fn local(
+        &self,
+        bone: usize,
+        motion: impl Fn(usize) -> DAffine3,
+        origin: DVec3,
+    ) -> (DVec3, DQuat, DVec3) {
+        let frame = |bone: usize| self.frame(bone, &motion(bone), origin);
+        let local =
+            self.parents[bone].map_or(frame(bone), |parent| frame(parent).inverse() * frame(bone));
+        let (scale, rotation, translation) = local.to_scale_rotation_translation();
+        (scale, rotation.normalize(), translation)
     }
 
     fn primitive(&self, origin: DVec3, buffer: &mut Buffer) -> io::Result<Value> {
@@ -85,14 +104,20 @@ impl SkinnedMesh<'_> {
             .collect();
         let normals: Vec<_> =
             normals.iter().map(|&normal| (self.upright * normal).as_vec3().to_array()).collect();
-        let joints: Vec<_> = each().map(|vertex| self.influences[vertex].0).collect();
-        let weights: Vec<_> = each().map(|vertex| self.influences[vertex].1).collect();
         let mut attributes = json!({
             "POSITION": buffer.add_with_range(&positions, Target::Vertices)?,
             "NORMAL": buffer.add(&normals, Target::Vertices)?,
-            "JOINTS_0": buffer.add(&joints, Target::Vertices)?,
-            "WEIGHTS_0": buffer.add(&weights, Target::Vertices)?,
         });
+        let is_used = |set: &usize| self.influences.iter().any(|own| own.1[4 * set] > 0.0);
+        for set in (0..2).filter(is_used) {
+            let four = |(joints, weights): &([u16; 8], [f32; 8])| {
+                (joints.as_chunks::<4>().0[set], weights.as_chunks::<4>().0[set])
+            };
+            let (joints, weights): (Vec<_>, Vec<_>) =
+                each().map(|vertex| four(&self.influences[vertex])).unzip();
+            attributes[format!("JOINTS_{set}")] = buffer.add(&joints, Target::Vertices)?.into();
+            attributes[format!("WEIGHTS_{set}")] = buffer.add(&weights, Target::Vertices)?.into();
+        }
         if let Some(uvs) = uvs {
             let downwards: Vec<_> = uvs.iter().map(|&[u, v]| [u, 1.0 - v]).collect();
             attributes["TEXCOORD_0"] = buffer.add(&downwards, Target::Vertices)?.into();
@@ -116,17 +141,25 @@ impl SkinnedMesh<'_> {
         let input = buffer.add_with_range(&ascending.collect::<Vec<_>>(), Target::Other)?;
         let (mut samplers, mut channels) = (Vec::new(), Vec::new());
         for bone in 0..self.parents.len() {
-            let (rotations, translations): (Vec<_>, Vec<_>) =
-                animation.keys.iter().map(|key| self.local(bone, key, origin)).unzip();
+            let locals = Vec::from_iter(
+                animation.keys.iter().map(|key| self.local(bone, |bone| key[bone], origin)),
+            );
             // q and −q are one rotation; the nearer keeps players from taking the long way round.
-            let rotations = rotations.into_iter().scan(DQuat::IDENTITY, |last, rotation| {
+            let rotations = locals.iter().scan(DQuat::IDENTITY, |last, &(_, rotation, _)| {
                 *last = if last.dot(rotation) < 0.0 { -rotation } else { rotation };
                 Some(last.as_quat().to_array())
             });
             let mut outputs =
                 vec![("rotation", buffer.add(&rotations.collect::<Vec<_>>(), Target::Other)?)];
             if self.joints_translate || self.parents[bone].is_none() {
+                let translations =
+                    Vec::from_iter(locals.iter().map(|local| local.2.as_vec3().to_array()));
                 outputs.push(("translation", buffer.add(&translations, Target::Other)?));
+            }
+            if self.bones_scale {
+                let scales =
+                    Vec::from_iter(locals.iter().map(|local| local.0.as_vec3().to_array()));
+                outputs.push(("scale", buffer.add(&scales, Target::Other)?));
             }
             for (path, output) in outputs {
                 channels.push(
@@ -138,20 +171,30 @@ impl SkinnedMesh<'_> {
         Ok(json!({"name": animation.name, "samplers": samplers, "channels": channels}))
     }
 
-    /// The bones, in order, and then the mesh.
+    /// The bones, in order, their root, and then the mesh.
     fn nodes(&self, origin: DVec3) -> Vec<Value> {
-        let bones = self.parents.len();
+        let root = self.parents.len();
         let bone = |bone: usize| {
-            let (_, translation) = self.local(bone, &vec![DAffine3::IDENTITY; bones], origin);
-            let mut node = json!({"name": format!("bone_{bone}"), "translation": translation});
-            let children: Vec<usize> =
-                (0..bones).filter(|&child| self.parents[child] == Some(bone)).collect();
-            if !children.is_empty() {
-                node["children"] = children.into();
-            }
-            node
+            let (_, rotation, translation) = self.local(bone, |_| DAffine3::IDENTITY, origin);
+            let (rotation, translation) =
+                (rotation.as_quat().to_array(), translation.as_vec3().to_array());
+            json!({"name": self.names[bone], "rotation": rotation, "translation": translation})
         };
-        (0..bones).map(bone).chain([json!({"name": "mesh", "mesh": 0, "skin": 0})]).collect()
+        let mut root_name = String::from("root");
+        while self.names.contains(&root_name) {
+            root_name.push('_');
+        }
+        let others = [json!({"name": root_name}), json!({"name": "mesh", "mesh": 0, "skin": 0})];
+        let (mut nodes, mut children) =
+            (Vec::from_iter((0..root).map(bone).chain(others)), vec![Vec::new(); root + 1]);
+        self.parents
+            .iter()
+            .enumerate()
+            .for_each(|(bone, parent)| children[parent.unwrap_or(root)].push(bone));
+        for (node, children) in nodes.iter_mut().zip(children).filter(|(_, all)| !all.is_empty()) {
+            node["children"] = children.into();
+        }
+        nodes
     }
 }
 
@@ -164,30 +207,24 @@ pub fn write_glb(out: impl Write, mesh: &SkinnedMesh) -> io::Result<()> {
     {
         return Err(buffer::out_of_range());
     }
-    let root = mesh
-        .parents
-        .iter()
-        .position(Option::is_none)
-        .ok_or_else(|| invalid_input("the skeleton has no root".into()))?;
+    let root = bones;
     let origin = mesh.origin();
     let (mut nodes, mut top) = (mesh.nodes(origin), root);
     if origin != DVec3::ZERO {
         top = nodes.len();
         nodes.push(json!({"name": "origin", "translation": mesh.turn(origin).to_array(), "children": [root]}));
     }
-    let binds: Vec<_> = mesh
-        .pivots
-        .iter()
-        .map(|&pivot| DMat4::from_translation(mesh.turn(origin - pivot)).as_mat4().to_cols_array())
-        .collect();
+    let frames = (0..bones).map(|bone| mesh.frame(bone, &DAffine3::IDENTITY, origin));
+    let unbind = |frame: DAffine3| DMat4::from(frame.inverse()).as_mat4().to_cols_array();
+    let binds = Vec::from_iter(frames.chain([DAffine3::IDENTITY]).map(unbind));
     let mut document = json!({
         "asset": {"version": "2.0", "generator": concat!("meshseg ", env!("CARGO_PKG_VERSION"))},
         "scene": 0,
-        "scenes": [{"nodes": [top, bones]}],
+        "scenes": [{"nodes": [top, root + 1]}],
         "nodes": nodes,
         "meshes": [{"name": "mesh", "primitives": [mesh.primitive(origin, &mut buffer)?]}],
         "skins": [{
-            "name": "rig", "joints": Vec::from_iter(0..bones), "skeleton": root,
+            "name": "rig", "joints": Vec::from_iter(0..=root), "skeleton": root,
             "inverseBindMatrices": buffer.add(&binds, Target::Other)?,
         }],
         "materials": [{

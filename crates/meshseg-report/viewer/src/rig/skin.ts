@@ -10,21 +10,25 @@ export class Skin {
   readonly motions: (frame: Frame) => Matrix4[];
   private readonly bones = new Uint16Array(readArray("bones"));
   private readonly weights = new Float32Array(readArray("weights"));
+  /** The places that each vertex has in those. */
+  private readonly width: number;
   private last: { frame: Frame; positions: Float32Array } | undefined;
 
   constructor(scene: Scene, boneCount: number) {
     this.rest = referenceOf(scene, scene.frames[0]).positions;
     this.vertexCount = this.rest.length / 3;
+    this.width = this.bones.length / this.vertexCount;
     this.motions = readMotions(boneCount);
   }
 
   /** The strongest bone on a vertex. */
   leader(vertex: number): number {
-    return this.bones[4 * vertex];
+    return this.bones[this.width * vertex];
   }
 
   eachBone(vertex: number, visit: (bone: number, weight: number) => void): void {
-    for (let at = 4 * vertex; at < 4 * vertex + 4 && this.weights[at] > 0; at++)
+    const first = this.width * vertex;
+    for (let at = first; at < first + this.width && this.weights[at] > 0; at++)
       visit(this.bones[at], this.weights[at]);
   }
 

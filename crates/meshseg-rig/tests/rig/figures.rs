@@ -1,62 +1,23 @@
-//! Rigs of generated figures, whose true skeleton is known, and of awkward meshes.
+//! Rigs of generated figures, whose true skeleton is known.
 
-use glam::{DMat3, DVec3};
-use meshseg_mesh::{Frame, Labeling, Polygons, PoseSet, Surface};
-use meshseg_rig::{Rig, RigError, RigSettings};
-use meshseg_synth::FigureSpec;
-use proptest::collection::vec;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use glam::DVec3;
+use meshseg_mesh::{Labeling, Mirror, PoseSet, Surface, Symmetry};
+use meshseg_rig::{BoneCount, Rig, RigSettings};
+use meshseg_synth::{BodySpec, FigureSpec};
+
+use crate::{counted, parts_of, remapped, sound_rig};
 
 const ROTATION_ONLY: RigSettings =
-    RigSettings { subject: 0, rotation_only: true, keep_parts: true };
-
-/// Fits a rig, and checks everything that any rig must satisfy.
-fn sound_rig(poses: &PoseSet, parts: &Labeling, settings: RigSettings) -> Result<Rig, RigError> {
-    let rig = Rig::fit(poses, &Surface::new(poses), parts, &settings, &|_| true)?;
-    let (bones, corners) = (parts.part_count(), poses.polygons().corners());
-    for vertex in &rig.influences {
-        assert!(vertex.weights.is_sorted_by(|a, b| a >= b) && vertex.weights[3] >= 0.0);
-        assert_eq!(vertex.weights.map(f64::from).iter().sum::<f64>(), 1.0);
-    }
-    assert!((0..bones).all(|bone| {
-        corners.iter().any(|&vertex| rig.influences[vertex as usize].leader() == bone)
-    }));
-    assert_eq!((rig.parents.len(), rig.parents.iter().flatten().count()), (bones, bones - 1));
-    assert!((0..bones).all(|bone| {
-        std::iter::successors(Some(bone), |&bone| rig.parents[bone]).nth(bones).is_none()
-    }));
-    for maps in &rig.transforms {
-        for (bone, map) in maps.iter().enumerate() {
-            assert!(
-                (map.matrix3 * map.matrix3.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-9)
-                    && map.matrix3.determinant() > 0.0
-            );
-            if let Some(parent) = rig.parents[bone].filter(|_| settings.rotation_only) {
-                let [a, b] = [map, &maps[parent]].map(|map| map.transform_point3(rig.pivots[bone]));
-                assert!(a.distance(b) < 1e-8 * poses.diagonal(0));
-            }
-        }
-    }
-    assert!(rig.rms_error.is_finite() && rig.pivots.iter().all(|pivot| pivot.is_finite()));
-    Ok(rig)
-}
-
-fn remapped(poses: &PoseSet, polygons: Polygons, frame: impl Fn(&Frame) -> Vec<DVec3>) -> PoseSet {
-    let frames = poses
-        .frames()
-        .iter()
-        .map(|old| Frame::F64(frame(old).iter().map(DVec3::to_array).collect()));
-    PoseSet::new(polygons, frames.collect()).unwrap()
-}
+    RigSettings { rotation_only: true, keep_parts: true, ..RigSettings::DEFAULT };
 
 #[test]
 fn the_figure_gets_its_true_tree_and_its_pivots_inside_the_mesh() {
     let figure = FigureSpec { poses: 12, ..FigureSpec::default() }.generate();
     let (poses, size) = (&figure.poses, figure.poses.diagonal(0));
-    for settings in [RigSettings::default(), ROTATION_ONLY] {
+    for settings in [RigSettings { keep_parts: true, ..RigSettings::DEFAULT }, ROTATION_ONLY] {
         let rig = sound_rig(poses, &figure.labels, settings).unwrap();
         assert!(rig.rms_error < 0.06, "{}", rig.rms_error);
+        assert_eq!(roots(&rig), 1);
         for (child, parent) in figure
             .parents
             .iter()
@@ -168,17 +129,84 @@ fn labels_of_another_mesh_are_refused() {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+fn roots(rig: &Rig) -> usize {
+    rig.parents.iter().filter(|parent| parent.is_none()).count()
+}
 
-    #[test]
-    fn any_small_mesh_in_any_motion_gets_a_sound_rig(
-        faces in vec((vec(0u32..16, 3..5), 0u8..5), 1..24), points in vec([0u8..3, 0u8..3, 0u8..2], 48), rotation_only: bool,
-    ) {
-        let frames = points.chunks(16).map(|frame| Frame::F32(frame.iter().map(|p| p.map(f32::from)).collect()));
-        let poses = PoseSet::new(faces.iter().map(|face| &face.0).collect(), frames.collect()).unwrap();
-        let parts = Labeling::from_labels(&Vec::from_iter(faces.iter().map(|face| face.1)));
-        let fault = sound_rig(&poses, &parts, RigSettings { rotation_only, ..RigSettings::default() }).err();
-        prop_assert!(matches!(fault, None | Some(RigError::TooFewVertices { .. } | RigError::NothingToFit)), "{fault:?}");
+fn named(rig: &Rig, name: &str) -> usize {
+    rig.names
+        .iter()
+        .position(|own| own == name)
+        .unwrap_or_else(|| panic!("{name}: {:?}", rig.names))
+}
+
+#[test]
+fn a_skinned_character_comes_back_with_its_own_bones() {
+    let body = BodySpec::default().generate();
+    let rig = sound_rig(&body.poses, &parts_of(&body), counted(BoneCount::AsNeeded)).unwrap();
+    assert_eq!((rig.parents.len(), roots(&rig)), (body.part_count(), 1));
+    assert!(rig.rms_error < 0.03 && rig.max_error < 0.6, "{} {}", rig.rms_error, rig.max_error);
+}
+
+#[test]
+fn a_joint_that_bends_once_in_a_long_clip_is_followed() {
+    let spec =
+        BodySpec { small_parts: false, poses: 300, bends_once: Some(3), ..Default::default() };
+    let body = spec.generate();
+    let rig = sound_rig(&body.poses, &parts_of(&body), counted(BoneCount::AsNeeded)).unwrap();
+    assert!(rig.max_error < 0.3, "{}", rig.max_error);
+}
+
+#[test]
+fn limbs_are_named_by_side_and_their_bones_point_along_them() {
+    let figure = FigureSpec { poses: 12, ..FigureSpec::default() }.generate();
+    let rig = sound_rig(&figure.poses, &figure.labels, ROTATION_ONLY).unwrap();
+    for (bone, part) in figure.part_names.iter().enumerate() {
+        let side =
+            [("left ", ".L"), ("right ", ".R")].into_iter().find(|side| part.starts_with(side.0));
+        let name = &rig.names[bone];
+        assert_eq!(
+            name.find('.').map(|dot| &name[dot..]),
+            side.map(|side| side.1),
+            "{part}: {name}"
+        );
+        if let Some(parent) =
+            rig.parents[bone].filter(|&at| side.is_some() && rig.names[at].contains('.'))
+        {
+            let along = (rig.pivots[bone] - rig.pivots[parent]).normalize();
+            assert!((rig.axes[parent] * DVec3::Y).dot(along) > 0.999, "{name}");
+            assert!((rig.axes[parent] * DVec3::X).dot(rig.axes[bone] * DVec3::X) > 0.7, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_mirror_gives_mirrored_joints_weights_and_names_at_little_cost() {
+    let body = BodySpec { small_parts: false, ..Default::default() }.generate();
+    let (poses, parts) = (&body.poses, parts_of(&body));
+    let mirror = Mirror::find(poses, &Surface::new(poses), Symmetry::Auto).unwrap();
+    let (plane, near) = (mirror.plane(), 1e-6 * poses.diagonal(0));
+    let free = counted(BoneCount::Exactly(14));
+    let rig = sound_rig(poses, &parts, RigSettings { mirror: Some(&mirror), ..free }).unwrap();
+    assert!(rig.rms_error < 0.01 + 1.5 * sound_rig(poses, &parts, free).unwrap().rms_error);
+
+    let image = |bone: usize| match rig.names[bone].rsplit_once('.') {
+        Some((stem, side)) => {
+            named(&rig, &format!("{stem}.{}", if side == "L" { "R" } else { "L" }))
+        }
+        None => bone,
+    };
+    assert!(
+        (0..14)
+            .all(|bone| plane.reflect(rig.pivots[bone]).distance(rig.pivots[image(bone)]) < near)
+    );
+    let points = Vec::from_iter(poses.reference(0).points());
+    for (&point, own) in points.iter().zip(&rig.influences) {
+        let opposite = points.iter().position(|other| other.distance(plane.reflect(point)) < near);
+        let opposite = rig.influences[opposite.unwrap()];
+        assert!(
+            own.iter()
+                .all(|(bone, weight)| (opposite.weight_of(image(bone)) - weight).abs() < 1e-5)
+        );
     }
 }

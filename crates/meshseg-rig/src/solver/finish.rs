@@ -1,0 +1,48 @@
+//! Back to the input's units and vertices.
+
+use glam::DAffine3;
+
+use super::Solver;
+use crate::animate::{Played, overall};
+use crate::bones::Freedom;
+use crate::skeleton::Skeleton;
+use crate::{Influences, Rig};
+
+impl Solver<'_> {
+    pub(super) fn into_rig(self, played: Vec<Played>) -> Rig {
+        let (problem, draft) = (self.problem, &self.draft);
+        let (subject, rest) =
+            (&problem.poses.subjects()[problem.settings.subject], &problem.frames.rest);
+        let Skeleton { joints, axes, names } = Skeleton::new(problem, draft, self.joints);
+        let root = Influences::only(joints.parents.iter().position(Option::is_none).unwrap_or(0));
+        let weights_at = |&node: &u32| *draft.weights.get(node as usize).unwrap_or(&root);
+        let restored = played.iter().zip(&problem.frames.poses).map(|(played, pose)| {
+            let each = played.maps.iter().zip(&draft.roles);
+            Vec::from_iter(each.map(|(map, role)| match role.freedom {
+                Freedom::Still => DAffine3::IDENTITY,
+                _ => pose.restore_motion(rest, map),
+            }))
+        });
+        let (mut frames, mut transforms) = (subject.poses.clone(), Vec::from_iter(restored));
+        let mut frame_errors = Vec::from_iter(played.iter().map(|pose| pose.rms));
+        let place = frames.partition_point(|&frame| frame < subject.reference);
+        frames.insert(place, subject.reference);
+        transforms.insert(place, vec![DAffine3::IDENTITY; draft.bones()]);
+        frame_errors.insert(place, 0.0);
+        let (rms_error, max_error) = overall(&played);
+        Rig {
+            influences: problem.levels[0].node_of.iter().map(weights_at).collect(),
+            pivots: joints.pivots.iter().map(|&pivot| rest.restore(pivot)).collect(),
+            parents: joints.parents,
+            axes,
+            names,
+            is_piece: draft.roles.iter().map(|role| role.is_piece).collect(),
+            frames,
+            transforms,
+            frame_errors,
+            rms_error,
+            max_error,
+            normal_error: played.iter().map(|pose| pose.normals).sum::<f64>() / played.len() as f64,
+        }
+    }
+}
