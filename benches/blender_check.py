@@ -54,12 +54,12 @@ def check_rig(file: Path) -> tuple[bool, str]:
     played = list(poses_at_keys(armature, figure))
 
     arrays = np.load(file.with_suffix(".rig.npz"))
-    weights, transforms = arrays["weights"], arrays["transforms"]
+    joints, weights, transforms = arrays["joints"], arrays["joint_weights"], arrays["transforms"]
     # Copies for seams come last, and a reference that was put in front has no key.
     points = np.c_[rest[: len(weights)], np.ones(len(weights))]
     furthest = 0.0
     for pose, bones in zip(played, transforms[-len(played) :], strict=True):
-        expected = np.einsum("vb,bij,vj->vi", weights, bones, points, optimize=True)
+        expected = np.einsum("vb,vbij,vj->vi", weights, bones[joints], points, optimize=True)
         furthest = max(furthest, np.linalg.norm(pose[: len(weights)] - expected, axis=1).max())
     share = furthest / np.linalg.norm(np.ptp(rest, axis=0))
     passed = share < TOLERANCE and len(transforms) - len(played) <= 1

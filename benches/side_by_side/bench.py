@@ -16,7 +16,13 @@ from cases import Case
 from tables import Figures
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-RIG_MEASURES = {"rms_error": "RMS", "held_out_error": "held-out", "weight_roughness": "roughness"}
+RIG_MEASURES = {
+    "rms_error": "RMS",
+    "normal_error": "normals",
+    "between_keys_error": "between keys",
+    "held_out_error": "held-out",
+    "weight_roughness": "roughness",
+}
 
 
 def run(*words: object) -> tuple[dict[str, Any], float]:
@@ -30,13 +36,11 @@ def run(*words: object) -> tuple[dict[str, Any], float]:
     return json.loads(answer.stdout), seconds
 
 
-def paired(measure: str, theirs: dict[str, float], ours: float) -> Figures:
-    """Each of the peer's settings, then ours and its ratio to the best of them."""
-    best = min(theirs.values())
+def paired(measure: str, theirs: float, ours: float) -> Figures:
     return {
-        **{f"{setting} {measure}": (value, 4) for setting, value in theirs.items()},
+        f"DB {measure}": (theirs, 4),
         measure: (ours, 4),
-        f"{measure} ratio": (ours / best if best else math.inf, 2),
+        f"{measure} ratio": (ours / theirs if theirs else math.inf, 2),
     }
 
 
@@ -112,7 +116,7 @@ class Bench:
         )
         return {
             "DB parts": (theirs["parts"], 0),
-            **paired("error", {"DB": theirs["mean_error"]}, ours["mean_error"]),
+            **paired("error", theirs["mean_error"], ours["mean_error"]),
             "DB s": (peer.seconds, 2),
             **raced("solve", peer.seconds, summary["seconds"]["solve"]),
         }
@@ -126,6 +130,8 @@ class Bench:
         )
         figures: Figures = {}
         for key, measure in RIG_MEASURES.items():
-            figures |= paired(measure, {"DB": theirs[key], "tuned": theirs_tuned[key]}, ours[key])
+            if ours[key] is not None:
+                best = min(theirs[key], theirs_tuned[key])
+                figures |= paired(measure, best, ours[key])
         quicker = min(peer.seconds, tuned.seconds)
         return figures | {"DB s": (quicker, 2)} | raced("command", quicker, seconds)

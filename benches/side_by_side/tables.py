@@ -8,6 +8,10 @@ from statistics import geometric_mean
 Figures = dict[str, tuple[float, int]]
 
 
+def cell(figures: Figures, title: str) -> str:
+    return "{:.{}f}".format(*figures[title]) if title in figures else ""
+
+
 @dataclass
 class Table:
     caption: str
@@ -16,10 +20,11 @@ class Table:
     def markdown(self) -> str:
         if not self.rows:
             return f"{self.caption}: no set applies.\n"
-        first = next(iter(self.rows.values()))
-        means = {title: (self.mean(title), places) for title, (_, places) in first.items()}
-        lines = [["set", *first]] + [
-            [name, *(f"{value:.{places}f}" for value, places in figures.values())]
+        # Some figures are only those of animations.
+        fullest = max(self.rows.values(), key=len)
+        means = {title: (self.mean(title), places) for title, (_, places) in fullest.items()}
+        lines = [["set", *fullest]] + [
+            [name, *(cell(figures, title) for title in fullest)]
             for name, figures in [*self.rows.items(), ("geometric mean", means)]
         ]
         name_width, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
@@ -28,7 +33,7 @@ class Table:
         return f"{self.caption}:\n\n" + "".join(f"| {' | '.join(cells)} |\n" for cells in padded)
 
     def mean(self, title: str) -> float:
-        values = [figures[title][0] for figures in self.rows.values()]
+        values = [figures[title][0] for figures in self.rows.values() if title in figures]
         # A rig with one bone has no roughness.
         return geometric_mean(values) if all(values) else 0.0
 

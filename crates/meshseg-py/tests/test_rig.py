@@ -22,6 +22,15 @@ def test_the_arrays_and_the_file_replay_the_poses(dog, tmp_path):
     assert rig._repr_html_().startswith("<iframe srcdoc=")
 
 
+def test_a_budget_is_kept_and_a_missed_target_warns(dog):
+    rig = meshseg.rig(*dog, max_error="2%", influences=2, bake=True)
+    assert rig.summary["max_error"] <= 2 and (rig.parents == -1).all()
+    assert rig.joints.shape == (len(rig.weights), 2)
+    assert np.array_equal(np.take_along_axis(rig.weights, rig.joints, 1)[:, 0], rig.weights.max(1))
+    with pytest.warns(UserWarning, match="not met"):
+        assert len(meshseg.rig(*dog, bones=2, rms_error=1e-6).names) == 2
+
+
 def test_one_of_several_subjects_must_be_picked(dog):
     subject = [5, 5, 5, 5, 2, 2, 2, 2, 2]
     with pytest.raises(ValueError, match="2 subjects"):

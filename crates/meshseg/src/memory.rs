@@ -16,8 +16,10 @@ pub fn to_segment(poses: &PoseSet, options: &Options) -> u64 {
     solver.max(motions + report).saturating_add(surface)
 }
 
-/// Fitting a rig to parts that are already found.
-pub fn to_fit_rig(poses: &PoseSet) -> u64 {
-    const MOST_POSES_FITTED: usize = 64;
-    poses.vertex_count() as u64 * (100 + 32 * poses.pose_count().min(MOST_POSES_FITTED)) as u64
+/// Fitting a rig of about so many bones to parts that are already found, and saving it.
+pub fn to_fit_rig(poses: &PoseSet, bones: usize) -> u64 {
+    const USUAL_POSES_LEARNT: usize = 24;
+    let learnt = poses.pose_count().min(USUAL_POSES_LEARNT);
+    let weights = poses.vertex_count() as u64 * (500 + 64 * learnt) as u64;
+    weights + 300 * bones as u64 * (poses.frames().len() + learnt) as u64
 }

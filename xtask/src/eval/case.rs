@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use meshseg::{Input, Labeling, LabelsPer, PoseSet};
 use meshseg_synth::FigureSpec;
 
-use super::rigs::Skeleton;
+use super::skeleton::Skeleton;
 
 /// Frames this close at every vertex, as a share of the diagonal, are the same pose.
 const SAME_POSE: f64 = 1e-4;

@@ -9,6 +9,8 @@ mod parts;
 mod report;
 mod rigs;
 mod score;
+mod skeleton;
+mod skin;
 mod wilcoxon;
 
 use std::cmp::Reverse;
@@ -168,7 +170,10 @@ mod tests {
             assert_eq!(ours[figure].as_f64().unwrap(), saved[figure], "{figure}");
         }
         assert!((saved["rms_error"].as_f64().unwrap() / rigged.rig.rms_error - 1.0).abs() < 1e-3);
-        assert_eq!(saved["seconds"], 7.5);
+        assert!(
+            (saved["normal_error"].as_f64().unwrap() / rigged.rig.normal_error - 1.0).abs() < 1e-3
+        );
+        assert!(saved["seconds"] == 7.5 && saved["between_keys_error"].is_null());
         assert!(rigs["rotation_only"][1]["pivot_error"].as_f64().unwrap() < 5.0);
 
         fs::write(folder.join("oracle/dog.12.seg"), "1\n2\n")?;

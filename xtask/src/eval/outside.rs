@@ -9,8 +9,8 @@ use meshseg::LabelsPer;
 use meshseg::io::{read_labels, read_text};
 
 use super::case::Case;
-use super::rigs::Skin;
 use super::score::{Run, Time};
+use super::skin::Skin;
 
 #[derive(Clone)]
 pub struct Tool {
@@ -36,7 +36,7 @@ impl Tool {
 
     /// Its rig for this case and number of bones, if it has one.
     pub fn rig(&self, case: &Case, bones: usize) -> Result<Option<(Skin, Option<Time>)>> {
-        let read = |file: PathBuf| Ok((Skin::read(&file, case)?, self.time(case, bones)?));
+        let read = |file: PathBuf| Ok((Skin::read(&file, &case.train)?, self.time(case, bones)?));
         self.file(case, bones, "rig.npz").map(read).transpose()
     }
 

@@ -7,6 +7,8 @@ import { dogWithClips } from "./clips";
 import { DOG, HOSTILE, pose, rig, scratch } from "./command";
 import { type Played, play } from "./playback";
 
+const STILL_ROOT = 1;
+
 const rigAndPlay = (name: string, input: string[], ...options: string[]): Promise<Played> =>
   play(rig(name, ...input, "--no-report", ...options), input);
 
@@ -44,12 +46,18 @@ test("with --rotation-only, only the root has a translation", async () => {
   assert.equal(clips[0].tracks.filter((track) => track.name.endsWith(".position")).length, 1);
 });
 
+test("bones that stretch play, each on the still root", async () => {
+  const { mesh, clips } = await rigAndPlay("stretch", [DOG], "--bones", "9", "--stretch");
+  assert.equal(clips[0].tracks.filter((track) => track.name.endsWith(".scale")).length, 9);
+  assert(mesh.skeleton.bones.slice(0, 9).every((bone) => bone.parent?.name === "root"));
+});
+
 test("--up and --scale move the whole animation", () =>
   play(
     rig("upright", DOG, "--bones", "6", "--up", "z", "--scale", "0.01"),
     [DOG],
     new Matrix4().makeRotationX(-Math.PI / 2).scale(new Vector3().setScalar(0.01)),
-  ).then(({ mesh }) => assert.equal(mesh.skeleton.bones.length, 6)));
+  ).then(({ mesh }) => assert.equal(mesh.skeleton.bones.length, 6 + STILL_ROOT)));
 
 test("one bone spins twice round without a flip", async () => {
   const folder = join(scratch, "spin");
@@ -68,7 +76,7 @@ test("one bone spins twice round without a flip", async () => {
     );
   }
   const { mesh } = await rigAndPlay("spin", [folder], "--bones", "1");
-  assert.equal(mesh.skeleton.bones.length, 1);
+  assert.equal(mesh.skeleton.bones.length, 1 + STILL_ROOT);
 });
 
 test("UV seams and hard edges are kept, with copies only there", async () => {

@@ -81,7 +81,8 @@ test("only the picked subject is shown, also with one bone", () => {
     async (page) => {
       assert((await look(page)).coloured > DRAWN);
       assert.equal(await page.getByRole("slider").getAttribute("max"), "2");
-      assert.equal(await page.locator(".notices li, select").count(), 0);
+      assert.equal(await page.locator("select").count(), 0);
+      assert.match(await text(page, ".notices li"), /^the rig fits poorly/i);
     },
   );
 });

@@ -107,7 +107,9 @@ pub fn rig(poses: &PoseSet, options: &RigOptions, monitor: &dyn Monitor) -> Resu
         !monitor.should_stop()
     };
     let settings = RigSettings { mirror: parts.mirror.as_ref(), ..settings };
-    meshseg_io::check_memory(crate::memory::to_fit_rig(poses))?;
+    let asked = options.bones.filter(|_| matches!(settings.count, BoneCount::Exactly(_)));
+    let bones = asked.unwrap_or(0).max(parts.labeling.part_count());
+    meshseg_io::check_memory(crate::memory::to_fit_rig(poses, bones))?;
     let rig = Rig::fit(poses, &parts.surface, &parts.labeling, &settings, &progress)?;
     let seconds = start.elapsed().as_secs_f64();
     tracing::info!(rms_error = rig.rms_error, seconds, "fitted the rig");

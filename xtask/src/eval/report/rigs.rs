@@ -8,12 +8,22 @@ use super::tables::{figure, line, mean_ratio, seconds};
 use crate::eval::parts::OURS;
 use crate::eval::rigs::{RigComparison, RigRow};
 
-const FIGURES: [&str; 5] = ["leading bones", "RMS error", "held-out error", "roughness", "seconds"];
+const FIGURES: [&str; 7] = [
+    "leading bones",
+    "RMS error",
+    "normals",
+    "between keys",
+    "held-out error",
+    "roughness",
+    "seconds",
+];
 
-fn figures(RigRow { quality, time, .. }: &RigRow) -> [String; 5] {
+fn figures(RigRow { quality, time, .. }: &RigRow) -> [String; 7] {
     [
         quality.leading_bones.to_string(),
         format!("{:.4}", quality.rms_error),
+        format!("{:.2}", quality.normal_error),
+        figure(quality.between_keys_error, 4),
         format!("{:.4}", quality.held_out_error),
         format!("{:.4}", quality.weight_roughness),
         seconds(*time),
@@ -21,10 +31,12 @@ fn figures(RigRow { quality, time, .. }: &RigRow) -> [String; 5] {
 }
 
 /// A method's figures relative to ours, in the order of `FIGURES`.
-fn ratios(sets: &[RigComparison], method: &str) -> [String; 5] {
-    let measures: [fn(&RigRow) -> Option<f64>; 5] = [
+fn ratios(sets: &[RigComparison], method: &str) -> [String; 7] {
+    let measures: [fn(&RigRow) -> Option<f64>; 7] = [
         |row| Some(row.quality.leading_bones as f64),
         |row| Some(row.quality.rms_error),
+        |row| Some(row.quality.normal_error),
+        |row| row.quality.between_keys_error,
         |row| Some(row.quality.held_out_error),
         |row| Some(row.quality.weight_roughness),
         |row| Some(row.time?.seconds),

@@ -9,8 +9,8 @@ use meshseg::{PoseSet, Rig};
 use meshseg_synth::Figure;
 use serde::Serialize;
 
-use super::Skin;
-use crate::eval::mean;
+use super::mean;
+use super::skin::Skin;
 
 /// The first subject's.
 pub struct Skeleton {

@@ -1,11 +1,8 @@
 //! The comparison of rigs on one case.
 
-mod skeleton;
-mod skin;
-
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use meshseg::RigOptions;
 use serde::Serialize;
@@ -13,10 +10,8 @@ use serde::Serialize;
 use super::case::Case;
 use super::parts::{OURS, Plan};
 use super::score::Time;
-use skeleton::Likeness;
-pub use skeleton::Skeleton;
-use skin::Quality;
-pub use skin::Skin;
+use super::skeleton::{Likeness, Skeleton};
+use super::skin::{Quality, Skin};
 
 #[derive(Serialize)]
 pub struct RigRow {
@@ -44,7 +39,12 @@ pub fn compare(case: &Case, plan: &Plan) -> Result<Option<RigComparison>> {
         return Ok(None);
     }
     let row = |method: &str, bones, skin: &Skin, time| {
-        skin.quality(case).map(|quality| RigRow { method: method.into(), bones, quality, time })
+        skin.quality(&case.train, &case.test).map(|quality| RigRow {
+            method: method.into(),
+            bones,
+            quality,
+            time,
+        })
     };
     let ours = |bones, rotation_only| {
         let options = RigOptions { bones: Some(bones), rotation_only, ..RigOptions::default() };
@@ -81,7 +81,9 @@ pub struct ScoreRig {
 impl ScoreRig {
     pub fn run(&self) -> Result<()> {
         let case = Case::across(&self.train, &self.test)?;
-        println!("{}", serde_json::to_string(&Skin::read(&self.rig, &case)?.quality(&case)?)?);
+        ensure!(case.has_one_subject(), "a rig is scored on other poses of its one subject");
+        let quality = Skin::read(&self.rig, &case.train)?.quality(&case.train, &case.test)?;
+        println!("{}", serde_json::to_string(&quality)?);
         Ok(())
     }
 }
