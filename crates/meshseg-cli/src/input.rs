@@ -66,10 +66,10 @@ pub struct InputArgs {
     /// Take only the objects of a scene whose names match; repeat it for more [default: all meshes]
     #[arg(long = "object", value_name = "PATTERN")]
     objects: Vec<String>,
-    /// Sample only this glTF animation; repeat it for more [default: all]
+    /// Sample only this glTF or FBX animation; repeat it for more [default: all]
     #[arg(long = "clip", value_name = "NAME")]
     clips: Vec<String>,
-    /// Frames a second at which to sample glTF animations, or at which a plain sequence plays
+    /// Frames a second at which to sample glTF and FBX animations, or at which a plain sequence plays
     #[arg(long, value_name = "N", value_parser = rate)]
     fps: Option<f64>,
     /// Skip the checks that only suspect a mistake, such as another vertex order or other units
@@ -86,6 +86,15 @@ impl InputArgs {
     /// Reads the input, and says how many seconds that took. `also_read` are the command's other
     /// input files, which no output may replace either.
     pub fn load(&self, also_read: &[&Option<PathBuf>]) -> Result<(Loaded, f64), Error> {
+        self.load_onto(also_read, None)
+    }
+
+    /// The same, with an asset to match to it.
+    pub fn load_onto(
+        &self,
+        also_read: &[&Option<PathBuf>],
+        onto: Option<PathBuf>,
+    ) -> Result<(Loaded, f64), Error> {
         let start = Instant::now();
         let mut loaded = meshseg::load(&Input {
             subjects: self.subjects(),
@@ -97,6 +106,7 @@ impl InputArgs {
                 clips: self.clips.clone(),
                 fps: self.fps,
             },
+            onto,
             trust_input: self.trust_input,
         })?;
         loaded.files.extend(also_read.iter().copied().flatten().cloned());

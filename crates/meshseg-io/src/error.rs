@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use meshseg_mesh::MeshError;
+use meshseg_mesh::{MatchError, MeshError};
 
 use crate::memory::NotEnoughMemory;
 
-const FORMATS: &str = ".ply, .obj, .off, .mat, .npz, .npy, .pc2, .mdd, .gltf, .glb or .abc";
+const FORMATS: &str = ".ply, .obj, .off, .mat, .npz, .npy, .pc2, .mdd, .gltf, .glb, .fbx or .abc";
 
 /// Why the input could not be read. Each message names the file, the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -55,7 +55,7 @@ pub enum ReadError {
     SharedReference { path: PathBuf, subjects: usize },
     #[error(
         "{path} and the other frames have no faces, but parts are connected sets of faces, so a \
-         point cloud has none; for a vertex cache, give its mesh with --reference"
+         point cloud has none; for a vertex cache, give its mesh with --reference or --onto"
     )]
     NoFaces { path: PathBuf },
     #[error(
@@ -83,6 +83,8 @@ pub enum ReadError {
     OtherUnits { frames: Vec<String>, usual: String, factor: f64 },
     #[error("{option} cannot apply to {path}: {reason}; leave the option out")]
     IdleOption { option: &'static str, path: PathBuf, reason: &'static str },
+    #[error("{asset} does not match {input}: {fault}")]
+    Unmatched { asset: PathBuf, input: String, fault: MatchError },
     #[error("--fps {0} is not a frame rate; give a number above 0")]
     BadFps(f64),
     #[error(transparent)]
@@ -232,8 +234,61 @@ pub enum Fault {
     NoSuchObject { pattern: String, names: Vec<String> },
     #[error("its reader failed; the file is probably damaged, so copy or export it again")]
     ReaderFailed,
-    #[error("{0}")]
-    Described(String),
+    #[error("it cannot be read: {0}; check the path and its permissions")]
+    Unreadable(String),
+    #[error("{0}; export the file again")]
+    Invalid(String),
+    #[error("{fault}; {remedy}")]
+    Unusable { fault: String, remedy: &'static str },
+    #[error("{part}: {fault}")]
+    Within { part: String, fault: Box<Fault> },
+    #[error("{fault}, or {way_round}")]
+    Avoidable { fault: Box<Fault>, way_round: String },
+    #[error("no object matches \"{pattern}\"; give --object one of {}", quoted(.names))]
+    NoSuchMesh { pattern: String, names: Vec<String> },
+    #[error("every object is hidden; to take one, give --object one of {}", quoted(.0))]
+    AllHidden(Vec<String>),
+    #[error("there is no clip \"{name}\"; {}", clip_choices(.names))]
+    NoSuchClip { name: String, names: Vec<String> },
+    #[error(
+        "it needs the extension {0:.80}, which is not supported; export it without, for example \
+         by importing it into Blender and exporting with GPU instances off"
+    )]
+    Extension(String),
+    #[error(
+        "\"{uri:.200}\" {refusal}; put the buffer in the glTF file's folder and give its relative \
+         path, or export a .glb"
+    )]
+    Buffer { uri: String, refusal: Refusal },
+}
+
+/// Why a file that another names is not read.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Refusal {
+    #[error("has a scheme, and such URIs are never fetched")]
+    Scheme,
+    #[error("leads outside the file's folder")]
+    Outside,
+    #[error("is a link that leads outside the file's folder")]
+    LinksOutside,
+    #[error("is not a regular file")]
+    NotRegular,
+    #[error("cannot be opened: {0}")]
+    Missing(String),
+}
+
+fn clip_choices(names: &[String]) -> String {
+    match names {
+        [] => "the file has none, so leave out --clip".into(),
+        _ => format!("give --clip one of {}", quoted(names)),
+    }
+}
+
+/// Names for a message.
+pub(crate) fn quoted(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    first_of(&Vec::from_iter(names.into_iter().map(|name| format!("\"{}\"", name.as_ref()))), 50)
 }
 
 /// A fault in a file whose name the parser does not know. Boxed to keep hot results small.
@@ -244,6 +299,27 @@ impl Fault {
     #[cold]
     pub(crate) fn at(self, place: Place) -> Flaw {
         Flaw(Box::new((place, self)))
+    }
+
+    pub(crate) fn unreadable(error: io::Error) -> Self {
+        Self::Unreadable(error.to_string())
+    }
+
+    pub(crate) fn unusable(fault: impl fmt::Display, remedy: &'static str) -> Self {
+        Self::Unusable { fault: fault.to_string(), remedy }
+    }
+
+    /// Says which part of the file it is in.
+    pub(crate) fn within(self, part: impl fmt::Display) -> Self {
+        Self::Within { part: part.to_string(), fault: self.into() }
+    }
+
+    /// Adds a second remedy, if it `applies`.
+    pub(crate) fn or_else(self, applies: bool, way_round: impl fmt::Display) -> Self {
+        match applies {
+            true => Self::Avoidable { fault: self.into(), way_round: way_round.to_string() },
+            false => self,
+        }
     }
 
     /// The fault of an index in a format that counts from 0.

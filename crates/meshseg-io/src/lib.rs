@@ -1,5 +1,5 @@
 //! Readers and writers for meshes in many poses: PLY, OBJ, OFF, MAT, NumPy arrays, PC2 and MDD
-//! caches, glTF and Alembic.
+//! caches, glTF, FBX and Alembic.
 //!
 //! [`load`] turns files, folders and patterns into a pose set, in the files' vertex and polygon
 //! order. [`Staged`] replaces a set of output files together.
@@ -21,20 +21,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod asset;
+mod companions;
 mod error;
 mod formats;
 mod input;
 mod memory;
 mod staged;
 
-pub use error::{Fault, Place, ReadError};
+pub use asset::{
+    Asset, Channel, GltfMaterials, Image, ImageSource, Joint, Layer, Look, Map, Material, Section,
+    Skin, Space, Take, Track, Transform, Weights, Wrap, each_texture_of, from_srgb, to_srgb,
+};
+pub use error::{Fault, Place, ReadError, Refusal};
 pub use formats::{
-    Animation, FloatArray, NpyElement, NpzWriter, Owner, Selection, Shading, SkinnedMesh,
-    read_labels, read_npz_floats, read_npz_labels, read_text, write_coloured_ply, write_glb,
-    write_labels, write_npy, write_obj, write_pose_set,
+    FloatArray, NpyElement, NpzWriter, Selection, is_far, read_labels, read_npz_floats,
+    read_npz_labels, read_text, write_coloured_ply, write_labels, write_npy, write_obj,
+    write_pose_set,
 };
 pub use input::{
-    Clip, Evidence, FrameRange, FrameRangeError, Input, Loaded, check_suspects, frame_label, load,
+    Clip, Evidence, FrameRange, FrameRangeError, Input, Loaded, Onto, check_suspects, frame_label,
+    load,
 };
 pub use memory::{Headroom, NotEnoughMemory, check_address_space, check_memory};
 pub use staged::{Commit, Staged, WriteError, discard_staged_files};

@@ -106,6 +106,21 @@ impl PoseSet {
         Ok(self.regrouped(subjects))
     }
 
+    /// The same frames and subjects with other faces.
+    pub fn with_polygons(self, polygons: Polygons) -> Result<Self, MeshError> {
+        let plain = Self::new(polygons, self.frames)?;
+        Ok(plain.regrouped(self.subjects))
+    }
+
+    /// Puts a frame in front of all others, as the first subject's reference.
+    pub fn with_new_reference(mut self, frame: Frame) -> Result<Self, MeshError> {
+        let keys = [vec![0], self.subject_of_frames()].concat();
+        let references = Vec::from_iter(self.subjects.iter().skip(1).map(|own| own.reference + 1));
+        self.frames.insert(0, frame);
+        let poses = Self::new(self.polygons, self.frames)?.with_subjects(&keys)?;
+        references.into_iter().try_fold(poses, Self::with_reference)
+    }
+
     /// Makes `frame` the reference of its subject. The frames keep their order.
     pub fn with_reference(self, frame: usize) -> Result<Self, MeshError> {
         if frame >= self.frames.len() {

@@ -19,6 +19,7 @@ struct Choice {
     frames: Option<String>,
     trust_input: bool,
     fps: Option<f64>,
+    onto: Option<PathBuf>,
     threads: Option<usize>,
 }
 
@@ -81,6 +82,7 @@ impl Poses {
             reference_frame: choice.reference_frame,
             frames: choice.frames()?,
             selection: Selection { objects, clips, fps: choice.fps },
+            onto: choice.onto,
             trust_input: choice.trust_input,
         };
         work::run(py, choice.threads, |_| Ok(Self(meshseg::load(&input)?)))
@@ -108,12 +110,19 @@ impl Poses {
             if let Some(frame) = choice.reference_frame {
                 poses = poses.with_reference(frame)?;
             }
-            let loaded = Loaded::from_range(poses, range.as_ref());
+            let mut loaded = Loaded::from_range(poses, range.as_ref());
+            if let Some(file) = &choice.onto {
+                loaded = loaded.with_onto(file)?;
+            }
             if !choice.trust_input {
                 check_suspects(&loaded)?;
             }
             Ok(Self(loaded))
         })
+    }
+
+    fn with_onto(&self, py: Python<'_>, file: PathBuf) -> PyResult<Self> {
+        work::run(py, None, |_| Ok(Self(self.0.clone().with_onto(&file)?)))
     }
 
     /// All coordinates, end to end, in single precision if every frame is.

@@ -61,10 +61,12 @@ impl Rig {
         file: PathBuf,
         export: &str,
         no_report: bool,
-    ) -> PyResult<()> {
+    ) -> PyResult<Vec<String>> {
         let (export, options): (ExportOptions, _) =
             (from_json(export)?, SaveOptions { no_report, ..SaveOptions::default() });
-        work::run(py, None, |_| self.0.save(&poses.0, &file, &export, &options).map(drop))
+        work::run(py, None, |_| {
+            Ok(self.0.save(&poses.0, &file, &export, &options)?.summary.warnings)
+        })
     }
 
     fn report(&self, py: Python<'_>, poses: &Poses) -> PyResult<String> {

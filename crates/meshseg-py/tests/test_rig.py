@@ -31,6 +31,23 @@ def test_a_budget_is_kept_and_a_missed_target_warns(dog):
         assert len(meshseg.rig(*dog, bones=2, rms_error=1e-6).names) == 2
 
 
+def test_points_with_no_faces_go_onto_an_asset(dog, tmp_path):
+    meshseg.rig(*dog, bones=2).save(tmp_path / "asset.fbx")
+    rig = meshseg.rig(dog.vertices, bones=8, onto=tmp_path / "asset.fbx")
+    assert np.array_equal(rig.poses.faces, dog.faces)
+    pickle.loads(pickle.dumps(rig)).save(tmp_path / "dog.glb")
+    assert np.allclose(meshseg.load(tmp_path / "dog.glb").vertices[0], dog.vertices[0], atol=1e-6)
+
+
+def test_a_missing_texture_is_named(tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl m\nmap_Kd oak.png\n")
+    for frame in range(2):
+        points = f"v 0 0 0\nv 1 0 0\nv 0 1 {frame}\n"
+        (tmp_path / f"{frame}.obj").write_text(f"mtllib a.mtl\n{points}usemtl m\nf 1 2 3\n")
+    with pytest.warns(UserWarning, match="oak.png"):
+        meshseg.rig(meshseg.load(tmp_path)).save(tmp_path / "out" / "a.glb")
+
+
 def test_one_of_several_subjects_must_be_picked(dog):
     subject = [5, 5, 5, 5, 2, 2, 2, 2, 2]
     with pytest.raises(ValueError, match="2 subjects"):

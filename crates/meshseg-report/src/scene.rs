@@ -51,6 +51,11 @@ impl<'a> Scene<'a> {
         Self { poses, labeling, mesh, simplified, viewpoint, subject_of_frames, references }
     }
 
+    /// Takes this axis to be up, in place of the guess.
+    pub fn with_up(self, up: meshseg_mesh::UpAxis) -> Self {
+        Self { viewpoint: Viewpoint::with_up(&self.references[0], up), ..self }
+    }
+
     /// The box around the reference of a frame's subject.
     pub(crate) fn reference_bounds(&self, frame: usize) -> &Bounds {
         &self.references[self.subject_of_frames[frame]]

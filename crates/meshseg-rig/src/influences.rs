@@ -44,6 +44,23 @@ impl Influences {
         influences
     }
 
+    /// A weighted mean of some vertices' weights, cut down to the `most` strongest.
+    pub fn mixed<'a>(parts: impl IntoIterator<Item = (&'a Self, f64)>, most: usize) -> Self {
+        let mut pairs: Vec<(usize, f64)> = Vec::new();
+        for (bone, weight) in parts
+            .into_iter()
+            .flat_map(|(own, share)| own.iter().map(move |pair| (pair.0, pair.1 * share)))
+        {
+            match pairs.iter_mut().find(|pair| pair.0 == bone) {
+                Some(pair) => pair.1 += weight,
+                None => pairs.push((bone, weight)),
+            }
+        }
+        pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
+        pairs.truncate(most);
+        Self::strongest(&mut pairs)
+    }
+
     /// The same weights on other bones. Those that get the same bone add up.
     pub(crate) fn renamed(&self, name: impl Fn(usize) -> usize) -> Self {
         let (mut pairs, mut count) = ([(0, 0.0); MOST_INFLUENCES], 0);

@@ -28,6 +28,12 @@ pub enum Error {
         "there are {0} subjects, and a rig is of one; pick it with --pick-subject, counting from 0"
     )]
     WhichSubject(usize),
+    /// The asset that a rig is to go onto has this subject's shape, and the rig is of another.
+    #[error("the --onto file has the shape of subject {0}; rig that one with --pick-subject {0}")]
+    OntoOtherSubject(usize),
+    /// A rig does not fit into its file's format.
+    #[error(transparent)]
+    Export(#[from] meshseg_export::ExportError),
     /// A prior file does not hold a valid prior.
     #[error("{}: {cause}", path.display())]
     Prior {

@@ -6,23 +6,31 @@ use meshseg_io::{Loaded, read_text};
 use meshseg_report::{Page, Scene};
 use serde_json::json;
 
-use crate::{Segmentation, Summary};
+use crate::{Labeling, Segmentation, Summary};
 
 /// Whether a file is a page that we wrote, and so may remove.
 pub(crate) fn is_our_page(file: &Path) -> bool {
     file.is_file() && read_text(file).is_ok_and(|text| meshseg_report::is_page(&text))
 }
 
+pub(crate) fn scene_of<'a>(input: &'a Loaded, labeling: &'a Labeling) -> Scene<'a> {
+    let scene = Scene::new(&input.poses, labeling);
+    match input.look.space.up() {
+        Some(up) => scene.with_up(up),
+        None => scene,
+    }
+}
+
 impl Segmentation {
     /// The content of `report.html`: one page that opens offline, from a file or in an `iframe`'s
     /// `srcdoc`. `input` is what was segmented.
     pub fn report_html(&self, input: &Loaded, summary: &Summary) -> String {
-        self.page_of(&Scene::new(&input.poses, &self.labeling), input, summary)
+        self.page_of(&scene_of(input, &self.labeling), input, summary)
     }
 
     /// The content of `parts.png`: a few poses side by side, in part colours.
     pub fn picture(&self, input: &Loaded) -> Vec<u8> {
-        self.picture_of(&Scene::new(&input.poses, &self.labeling))
+        self.picture_of(&scene_of(input, &self.labeling))
     }
 
     /// Both at once, which shares their preparation.
@@ -31,7 +39,7 @@ impl Segmentation {
         input: &Loaded,
         summary: &Summary,
     ) -> (String, Vec<u8>) {
-        let scene = Scene::new(&input.poses, &self.labeling);
+        let scene = scene_of(input, &self.labeling);
         rayon::join(|| self.page_of(&scene, input, summary), || self.picture_of(&scene))
     }
 

@@ -13,7 +13,7 @@ use crate::show::{Output, counted};
   meshseg convert Fox.glb --clip Run --fps 60 -o run.npz")]
 pub struct Convert {
     /// The file to write
-    #[arg(short, long, value_name = "FILE.npz", value_parser = super::file_ending_in("npz"))]
+    #[arg(short, long, value_name = "FILE.npz", value_parser = super::file_ending_in(&["npz"]))]
     output: PathBuf,
     #[command(flatten)]
     input: InputArgs,

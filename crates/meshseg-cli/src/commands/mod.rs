@@ -52,10 +52,12 @@ impl Command {
 }
 
 /// A parser for the name of an output file, which must end in `.extension`.
-fn file_ending_in(extension: &'static str) -> impl TypedValueParser<Value = std::path::PathBuf> {
+fn file_ending_in(
+    extensions: &'static [&'static str],
+) -> impl TypedValueParser<Value = std::path::PathBuf> {
     PathBufValueParser::new().try_map(move |path| match path.extension() {
-        Some(found) if found.eq_ignore_ascii_case(extension) => Ok(path),
-        _ => Err(format!("the name must end in .{extension}")),
+        Some(found) if extensions.iter().any(|own| found.eq_ignore_ascii_case(own)) => Ok(path),
+        _ => Err(format!("the name must end in .{}", extensions.join(" or ."))),
     })
 }
 

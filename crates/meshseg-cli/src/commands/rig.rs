@@ -19,10 +19,11 @@ const TARGET_MISSED: u8 = 3;
   meshseg rig cache.abc -o figure.glb
   meshseg rig cache.pc2 --reference rest.obj --bones 24 --rotation-only -o figure.glb
   meshseg rig cloth.abc --bake --max-error 0.001 -o cloth.glb
+  meshseg rig cloth.abc --onto textured.fbx -o cloth.fbx
   meshseg rig scans/ --up z --scale 0.01 -o figure.glb")]
 pub struct Rig {
-    /// The file to write; FILE.rig.npz and FILE.rig.html go beside it
-    #[arg(short, long, value_name = "FILE.glb", value_parser = file_ending_in("glb"))]
+    /// The .glb or .fbx to write; FILE.rig.npz and FILE.rig.html go beside it
+    #[arg(short, long, value_name = "FILE", value_parser = file_ending_in(&["glb", "fbx"]))]
     output: PathBuf,
     /// Exactly K bones; with an error target, at most K [default: as many as the motion needs]
     #[arg(long, value_name = "K", conflicts_with_all = ["labels", "noise"])]
@@ -48,12 +49,18 @@ pub struct Rig {
     /// With several subjects, the one to rig, counted from 0
     #[arg(long, value_name = "N")]
     pick_subject: Option<usize>,
-    /// Multiply all lengths by X: 0.01 turns centimetres into glTF's metres
-    #[arg(long, value_name = "X", default_value_t = 1.0)]
-    scale: f64,
-    /// The axis that points up in the input; the file always has Y up
-    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice::<UpAxis>(&["x", "y", "z"]))]
-    up: UpAxis,
+    /// Write the rig onto this static asset of the same shape, with its materials and vertices
+    #[arg(long, value_name = "FILE")]
+    onto: Option<PathBuf>,
+    /// A further folder that textures may be taken from
+    #[arg(long, value_name = "DIR")]
+    textures: Option<PathBuf>,
+    /// The input's unit in metres: 0.01 for centimetres [default: as the file states, or 1]
+    #[arg(long, value_name = "X")]
+    scale: Option<f64>,
+    /// The axis that points up in the input [default: as the file states, or y]
+    #[arg(long, value_name = "AXIS", value_parser = choice::<UpAxis>(&["x", "y", "z"]))]
+    up: Option<UpAxis>,
     /// Do not write the report page
     #[arg(long)]
     no_report: bool,
@@ -114,9 +121,9 @@ impl Rig {
             seed,
         };
         options.validate()?;
-        let (input, read_seconds) = self.input.load(&[&self.labels])?;
+        let (input, read_seconds) = self.input.load_onto(&[&self.labels], self.onto.clone())?;
         output.warnings(&input.warnings);
-        let export = ExportOptions { scale, up };
+        let export = ExportOptions { scale, up, textures: self.textures.clone() };
         export.check(&input, &self.output)?;
 
         let rigged = meshseg::rig(&input.poses, &options, &Bar::new("Rigging", 1, output))

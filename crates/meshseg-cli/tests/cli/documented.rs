@@ -135,6 +135,7 @@ fn rig_writes_every_field_and_array() {
         "bones": "count", "vertices": "count", "frames": "count", "subject": "count",
         "rms_error": "float", "max_error": "float", "rms_distance": "float", "max_distance": "float",
         "normal_error": "float", "meets_target": "flag?", "names": ["text", bones],
+        "frame_names": ["text", FRAMES],
         "worst_frame": { "frame": "count", "name": "text", "rms_error": "float" },
         "frame_errors": ["float", FRAMES], "parents": ["integer", bones], "clips": ["text", 1],
         "seconds": seconds(), "command": "text", "warnings": ["text"],

@@ -124,3 +124,44 @@ fn rigid_pieces_take_their_objects_names() {
     assert_eq!(names, ["<lid>", "cup", "floor"]);
     assert!(!workspace.read("scene.rig.html").contains("<lid>"));
 }
+
+#[test]
+fn an_fbx_plays_as_the_glb_does_and_stands_upright_at_its_size_when_rigged_again() {
+    let workspace = Workspace::new();
+    let summary = workspace.json("rig dog --bones 8 -o dog.fbx");
+    assert_eq!(summary["frame_names"][1], "pose1.obj");
+    assert_eq!(workspace.json("inspect dog.fbx")["clips"], serde_json::json!(["sequence"]));
+    workspace.json("rig dog.fbx --bones 8 -o again.glb");
+    let size =
+        |name: &str| load(&Input::from_paths([workspace.path(name)])).unwrap().poses.bounds(0);
+    let [real, fbx, again] = ["dog", "dog.fbx", "again.glb"].map(size);
+    assert!(real.max.abs_diff_eq(fbx.max / 100.0, 1e-5) && real.max.abs_diff_eq(again.max, 1e-5));
+}
+
+#[test]
+fn a_cache_with_no_faces_goes_onto_an_asset_in_other_units_and_axes() {
+    let workspace = Workspace::new();
+    workspace.json("rig dog --bones 2 --up z -o asset.fbx");
+    let dog = load(&Input::from_paths([workspace.path("dog")])).unwrap().poses;
+    let points = Vec::from_iter(
+        dog.frames().iter().flat_map(|frame| frame.points()).flat_map(|own| own.to_array()),
+    );
+    let cache = fs::File::create(workspace.path("cache.npy")).unwrap();
+    meshseg::io::write_npy(cache, &[9, dog.vertex_count(), 3], &points).unwrap();
+
+    let summary = workspace.json("rig cache.npy --onto asset.fbx -o onto.glb");
+    let played = load(&Input::from_paths([workspace.path("onto.glb")])).unwrap().poses;
+    let (upright, last) = (meshseg::UpAxis::Z.upright(), played.frames().last().unwrap());
+    let misses =
+        dog.frames()[8].points().zip(last.points()).map(|(real, own)| own.distance(upright * real));
+    assert!(misses.fold(0.0, f64::max) <= summary["max_distance"].as_f64().unwrap() + 1e-5);
+
+    workspace.write("other.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    workspace.assert_fails(
+        "rig dog --onto other.obj -o x.glb",
+        1,
+        &["other.obj", "does not match", "pose0.obj"],
+    );
+    workspace.assert_fails("rig dog --onto asset.fbx -o asset.fbx", 1, &["asset.fbx", "input"]);
+    workspace.assert_fails("rig dog --textures nowhere -o x.glb", 2, &["nowhere", "--textures"]);
+}

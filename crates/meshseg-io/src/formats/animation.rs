@@ -1,41 +1,37 @@
 //! Reads any [`Scene`] as an outline and contents.
 
+use std::sync::Arc;
+
 use meshseg_mesh::Frame;
 use rayon::prelude::*;
 
-use super::scene::{Scene, Shading, Stage};
+use super::scene::Scene;
 use super::{Contents, Ending, Outline, Request, Timing, check_counts, check_finite, room_for};
+use crate::asset::Look;
 use crate::error::{Fault, Flaw, Place};
 
-fn flaw(message: String) -> Flaw {
-    Fault::Described(message).at(Place::WholeFile)
+fn flaw(fault: Fault) -> Flaw {
+    fault.at(Place::WholeFile)
 }
 
-fn frame_count(stage: &Stage) -> usize {
-    usize::from(stage.rest_in_front) + stage.clips.iter().map(|clip| clip.1.len()).sum::<usize>()
-}
-
-pub(super) fn outline(scene: Result<Box<dyn Scene>, String>) -> Result<Outline, Flaw> {
+pub(super) fn outline(scene: Result<Arc<dyn Scene>, Fault>) -> Result<Outline, Flaw> {
     let scene = scene.map_err(flaw)?;
-    let stage = scene.stage();
-    let frames = frame_count(stage);
-    check_counts(frames, stage.vertices).map_err(|fault| fault.at(Place::WholeFile))?;
+    let timetable = scene.scenery().timetable.clone();
+    let frames = timetable.frames();
+    check_counts(frames, scene.scenery().vertices).map_err(flaw)?;
     // A scene that stands still is one pose of a plain sequence.
-    if frames == 1 {
-        return Ok(Outline::plain(1));
-    }
-    let timing = Timing::Clips { rest_in_front: stage.rest_in_front, clips: stage.clips.clone() };
-    Ok(Outline { timing, ..Outline::plain(frames) })
+    let timing = if frames == 1 { Timing::Steps(1.0) } else { Timing::Clips(timetable) };
+    Ok(Outline { timing, scene: Some(scene), ..Outline::plain(frames) })
 }
 
 pub(super) fn read(
-    scene: Result<Box<dyn Scene>, String>,
+    scene: Result<Arc<dyn Scene>, Fault>,
     request: &Request,
 ) -> Result<Contents, Flaw> {
     let scene = scene.map_err(flaw)?;
-    let stage = scene.stage();
-    if request.frames.last().is_some_and(|&last| last >= frame_count(stage)) {
-        return Err(flaw("it changed while it was read; try again".into()));
+    let scenery = scene.scenery();
+    if request.frames.last().is_some_and(|&last| last >= scenery.timetable.frames()) {
+        return Err(flaw(Fault::unusable("it changed while it was read", "try again")));
     }
     let frame = |&frame: &usize| scene.frame(frame).map_err(flaw);
     let mut frames = Vec::from_iter(request.frames.first().map(frame).transpose()?);
@@ -45,7 +41,7 @@ pub(super) fn read(
         let is_double =
             [Some(first), last.as_ref()].iter().any(|end| matches!(end, Some(Frame::F64(_))));
         let room = if is_double { room_for::<[f64; 3]> } else { room_for::<[f32; 3]> };
-        room(stage.vertices.saturating_mul(request.frames.len() - 1))
+        room(scenery.vertices.saturating_mul(request.frames.len() - 1))
             .map_err(|fault| fault.at(Place::WholeFile))?;
         for points in request.frames[1..].par_iter().map(frame).collect::<Vec<_>>() {
             frames.push(points?);
@@ -53,11 +49,10 @@ pub(super) fn read(
     }
     check_finite(&frames, request.frames)?;
     Ok(Contents {
-        shading: if request.shading { stage.shading.clone() } else { Shading::default() },
-        objects: stage.objects.clone(),
-        owners: stage.owners.clone(),
-        warnings: stage.warnings.clone(),
-        companions: stage.companions.clone(),
-        ..Contents::new(stage.vertices, frames, stage.polygons.clone(), Ending::Clean)
+        look: if request.look { scenery.look.clone() } else { Look::default() },
+        objects: scenery.objects.clone(),
+        warnings: scenery.warnings.clone(),
+        companions: scenery.companions.clone(),
+        ..Contents::new(scenery.vertices, frames, scenery.polygons.clone(), Ending::Clean)
     })
 }

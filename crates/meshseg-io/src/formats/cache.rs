@@ -31,7 +31,7 @@ pub(super) struct Cache {
 fn unreadable(error: io::Error) -> Fault {
     match error.kind() {
         io::ErrorKind::UnexpectedEof => Fault::Truncated("its header says"),
-        _ => Fault::Described(format!("{error}; check the file and its drive")),
+        _ => Fault::unreadable(error),
     }
 }
 

@@ -6,6 +6,7 @@
 mod alembic;
 mod animation;
 mod cache;
+mod fbx;
 mod gltf;
 mod labels;
 mod mat;
@@ -17,8 +18,6 @@ mod precision;
 mod refusals;
 mod scalar;
 mod scene;
-mod shading;
-mod skinned;
 mod subset;
 mod text;
 
@@ -26,6 +25,7 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::sync::Arc;
 
 use meshseg_mesh::{Frame, Polygons};
 
@@ -34,15 +34,16 @@ pub use numpy::{FloatArray, NpyElement, NpzWriter, write_npy, write_pose_set};
 pub use obj::write_obj;
 pub(crate) use ply::Faces;
 pub use ply::write_coloured_ply;
+pub use precision::is_far;
 pub(crate) use refusals::reason as reason_for_refusal;
-pub use scene::{Owner, Selection, Shading};
-pub use skinned::{Animation, SkinnedMesh, write_glb};
+pub use scene::Selection;
+pub(crate) use scene::{Scene, Timetable, Wish};
 pub use text::read_text;
 
+use crate::asset::Look;
 use crate::error::{Fault, Flaw, Place, ReadError};
 use crate::memory::check_memory;
 use cache::Cache;
-use scene::Scene;
 use subset::Subset;
 
 const MOST_FRAMES: usize = 1_000_000;
@@ -67,15 +68,17 @@ pub(crate) enum Format {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SceneFormat {
     Alembic,
+    Fbx,
     Gltf,
 }
 
 impl SceneFormat {
-    fn open(self, path: &Path, selection: &Selection) -> Result<Box<dyn Scene>, String> {
-        match self {
-            Self::Alembic => alembic::open(path, selection),
-            Self::Gltf => gltf::open(path, selection),
-        }
+    fn open(self, path: &Path, wish: Wish) -> Result<Arc<dyn Scene>, Fault> {
+        Ok(match self {
+            Self::Alembic => Arc::new(alembic::open(path, wish.selection)?),
+            Self::Fbx => Arc::new(fbx::open(path, wish)?),
+            Self::Gltf => Arc::new(gltf::open(path, wish)?),
+        })
     }
 }
 
@@ -87,6 +90,8 @@ pub(crate) struct Outline {
     /// The frames that the file marks as references, ascending.
     pub references: Vec<usize>,
     pub timing: Timing,
+    /// The scene that was opened for it, if the file is one.
+    pub scene: Option<Arc<dyn Scene>>,
 }
 
 /// When a file's frames are.
@@ -94,25 +99,40 @@ pub(crate) enum Timing {
     /// They lie this many frames of the animation apart, at a rate that the file does not give.
     Steps(f64),
     Seconds(Vec<f64>),
-    /// As in a scene's [`Stage`](scene::Stage).
-    Clips {
-        rest_in_front: bool,
-        clips: Vec<(String, Vec<f64>)>,
-    },
+    Clips(Timetable),
+}
+
+impl Timing {
+    /// Each named clip with the times of its frames.
+    pub fn clips(&self) -> &[(String, Vec<f64>)] {
+        if let Self::Clips(timetable) = self { &timetable.clips } else { &[] }
+    }
+
+    pub fn has_rest_in_front(&self) -> bool {
+        matches!(self, Self::Clips(timetable) if timetable.rest_in_front)
+    }
 }
 
 /// What to read of a file, besides its polygons.
 pub(crate) struct Request<'a> {
     /// Frame numbers, ascending.
     pub frames: &'a [usize],
-    pub selection: &'a Selection,
-    pub shading: bool,
+    pub wish: Wish<'a>,
+    /// The file's scene, if that is still open.
+    pub scene: Option<&'a Arc<dyn Scene>>,
+    pub look: bool,
     pub faces: Faces<'a>,
 }
 
 impl Outline {
     fn plain(frames: usize) -> Self {
-        Self { frames, subjects: None, references: Vec::new(), timing: Timing::Steps(1.0) }
+        Self {
+            frames,
+            subjects: None,
+            references: Vec::new(),
+            timing: Timing::Steps(1.0),
+            scene: None,
+        }
     }
 }
 
@@ -124,10 +144,9 @@ pub(crate) struct Contents {
     /// Whether `polygons` were left empty because of [`Faces::SkipIfSame`].
     pub repeats_faces: bool,
     pub ending: Ending,
-    pub shading: Shading,
+    pub look: Look,
     /// The names of the objects taken.
     pub objects: Vec<String>,
-    pub owners: Vec<Owner>,
     /// Which of the file's vertices those objects use, if that is how they were picked.
     pub subset: Option<Subset>,
     pub warnings: Vec<String>,
@@ -147,17 +166,15 @@ pub(crate) enum Ending {
 
 impl Contents {
     fn new(vertices: usize, frames: Vec<Frame>, polygons: Polygons, ending: Ending) -> Self {
-        let (repeats_faces, shading, objects, owners, subset, warnings, companions) =
-            Default::default();
+        let (repeats_faces, look, objects, subset, warnings, companions) = Default::default();
         Self {
             vertices,
             frames,
             polygons,
             repeats_faces,
             ending,
-            shading,
+            look,
             objects,
-            owners,
             subset,
             warnings,
             companions,
@@ -183,6 +200,7 @@ impl Format {
             "off" => Some(Self::Off),
             "mat" => Some(Self::Mat),
             "abc" => Some(Self::Scene(SceneFormat::Alembic)),
+            "fbx" => Some(Self::Scene(SceneFormat::Fbx)),
             "gltf" | "glb" => Some(Self::Scene(SceneFormat::Gltf)),
             "npz" => Some(Self::Npz),
             "npy" => Some(Self::Npy),
@@ -196,14 +214,14 @@ impl Format {
         matches!(self, Self::Npz | Self::Npy | Self::Pc2 | Self::Mdd | Self::Scene(_))
     }
 
-    pub fn outline(self, path: &Path, selection: &Selection) -> Result<Outline, ReadError> {
+    pub fn outline(self, path: &Path, wish: Wish) -> Result<Outline, ReadError> {
         guarded(path, || {
             Ok(match self {
                 Self::Ply | Self::Obj | Self::Off | Self::Mat => Ok(Outline::plain(1)),
                 Self::Npz => numpy::outline(open(path)?),
                 Self::Npy => numpy::outline_array(open(path)?),
                 Self::Pc2 | Self::Mdd => self.cache(open(path)?).map(Cache::outline),
-                Self::Scene(format) => animation::outline(format.open(path, selection)),
+                Self::Scene(format) => animation::outline(format.open(path, wish)),
             })
         })
     }
@@ -212,10 +230,10 @@ impl Format {
         let mut contents = guarded(path, || {
             Ok(match self {
                 Self::Ply => ply::read(&read_bytes(path)?, request),
-                Self::Obj => obj::read(&text::decode(&read_bytes(path)?), request),
+                Self::Obj => obj::read(&text::decode(&read_bytes(path)?), path, request),
                 Self::Off => off::read(&text::decode(&read_bytes(path)?)),
                 Self::Mat => mat::read(&read_bytes(path)?)
-                    .map_err(|message| Fault::Described(message).at(Place::WholeFile))
+                    .map_err(|fault| fault.at(Place::WholeFile))
                     .and_then(|(frame, polygons)| Contents::single(frame, polygons, Ending::Clean)),
                 Self::Npz => numpy::read(open(path)?, request.frames),
                 Self::Npy => numpy::read_array(open(path)?, request.frames),
@@ -223,7 +241,11 @@ impl Format {
                     self.cache(open(path)?).and_then(|cache| cache.read(request.frames))
                 }
                 Self::Scene(format) => {
-                    animation::read(format.open(path, request.selection), request)
+                    let open = request.scene.cloned().map(Ok);
+                    animation::read(
+                        open.unwrap_or_else(|| format.open(path, request.wish)),
+                        request,
+                    )
                 }
             })
         })?;
@@ -292,6 +314,11 @@ fn check_counts(frames: usize, vertices: usize) -> Result<(), Fault> {
 /// Comes before allocating `count` values.
 fn room_for<T>(count: usize) -> Result<(), Fault> {
     Ok(check_memory((count as u64).saturating_mul(size_of::<T>() as u64))?)
+}
+
+/// Whether there is memory for the attributes of so many corners, and for gathering them.
+fn look_fits(corners: usize) -> bool {
+    room_for::<[f32; 20]>(corners).is_ok()
 }
 
 /// Fails where `vec!` would abort.

@@ -16,8 +16,8 @@ pub(crate) fn reason(path: &Path) -> Option<&'static str> {
             "a point cloud has no faces, and parts are connected sets of faces; fit one mesh to \
              all the scans, and export its poses as OBJ or PLY"
         }
-        "fbx" | "dae" | "usd" | "usda" | "usdc" | "usdz" | "3ds" | "x3d" | "wrl" | "md2"
-        | "md5mesh" | "smd" | "pmx" => {
+        "dae" | "usd" | "usda" | "usdc" | "usdz" | "3ds" | "x3d" | "wrl" | "md2" | "md5mesh"
+        | "smd" | "pmx" => {
             "this format is not read; import the file into Blender, and export it as glTF (.glb) \
              or Alembic (.abc)"
         }

@@ -67,8 +67,8 @@ pub(super) fn of_slots(slots: &[Slot], outlines: &[Outline], fps: Option<f64>) -
     for (frame, slot) in slots.iter().enumerate() {
         let timing = &outlines[slot.source].timing;
         let (animation, name, step, time) = match (slot.moment, timing) {
-            (Some(Moment::InClip { clip, key }), Timing::Clips { clips, .. }) => {
-                let (name, times) = &clips[clip];
+            (Some(Moment::InClip { clip, key }), _) => {
+                let (name, times) = &timing.clips()[clip];
                 (Some((slot.source, clip)), Some(name), key as f64, Some(times[key]))
             }
             (Some(Moment::InSequence { step }), _) => {

@@ -5,12 +5,12 @@ use std::{fs, io};
 
 use super::{Input, natural};
 use crate::error::{ReadError, list};
-use crate::formats::{Format, Selection, extension, is_no_pose, reason_for_refusal};
+use crate::formats::{Format, Selection, Wish, extension, is_no_pose, reason_for_refusal};
 
 /// What lies beside meshes, and comes along when a shell expands `poses/*`.
 const COMPANIONS: &[&str] = &[
-    "bmp", "db", "exr", "html", "ini", "jpeg", "jpg", "json", "md", "mtl", "png", "seg", "tga",
-    "tif", "tiff", "txt",
+    "bmp", "db", "dds", "exr", "ktx2", "webp", "html", "ini", "jpeg", "jpg", "json", "md", "mtl",
+    "png", "seg", "tga", "tif", "tiff", "txt",
 ];
 
 /// One file to read.
@@ -20,6 +20,14 @@ pub(super) struct Source {
     /// Which of the input's lists it is from; none for the reference that is put in front.
     pub list: Option<usize>,
     pub selection: Selection,
+    /// Whether it is the only file of its list.
+    pub is_alone: bool,
+}
+
+impl Source {
+    pub fn wish(&self) -> Wish<'_> {
+        Wish { selection: &self.selection, is_alone: self.is_alone }
+    }
 }
 
 /// The reference, if there is one, and then each list's files.
@@ -35,19 +43,26 @@ pub(super) fn sources(input: &Input, warnings: &mut Vec<String>) -> Result<Vec<S
         sources.push(source(path.clone(), None, selection)?);
     }
     for (number, paths) in input.subjects.iter().enumerate() {
-        for path in expand(paths, warnings)? {
-            sources.push(source(path, Some(number), input.selection.clone())?);
+        let paths = expand(paths, warnings)?;
+        let is_alone = paths.len() == 1;
+        for path in paths {
+            sources
+                .push(Source { is_alone, ..source(path, Some(number), input.selection.clone())? });
         }
     }
     Ok(sources)
 }
 
-fn source(path: PathBuf, list: Option<usize>, selection: Selection) -> Result<Source, ReadError> {
+pub(super) fn source(
+    path: PathBuf,
+    list: Option<usize>,
+    selection: Selection,
+) -> Result<Source, ReadError> {
     if !fs::metadata(&path).map_err(ReadError::io(&path))?.is_file() {
         return Err(ReadError::Io { path, error: io::Error::other("it is not a regular file") });
     }
     match Format::of(&path) {
-        Some(format) => Ok(Source { path, format, list, selection }),
+        Some(format) => Ok(Source { path, format, list, selection, is_alone: false }),
         None => Err(refusal(&path).unwrap_or(ReadError::UnknownFormat { path })),
     }
 }

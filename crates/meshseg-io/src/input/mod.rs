@@ -6,6 +6,7 @@ mod frame_range;
 mod listing;
 mod names;
 mod natural;
+mod onto;
 mod options;
 mod plan;
 mod reading;
@@ -20,17 +21,21 @@ use rayon::prelude::*;
 pub use clips::Clip;
 pub use frame_range::{FrameRange, FrameRangeError};
 pub use names::frame_label;
+pub use onto::Onto;
 pub use suspects::{Evidence, check_suspects};
 
+use crate::asset::Look;
 use crate::error::ReadError;
-use crate::formats::{Owner, Selection, Shading};
+use crate::formats::{Outline, Selection};
 use listing::Source;
 use plan::Plan;
+
+const MOST_OPEN: usize = 4;
 
 /// What to read.
 ///
 /// `reference_frame` and `frames` count the frames of all of `subjects` from 0, in order. They do
-/// not count `reference`, nor a glTF's unanimated pose.
+/// not count `reference`, nor a scene's unanimated pose.
 #[derive(Debug, Clone, Default)]
 pub struct Input {
     /// One list for each subject: files in order, folders, patterns, or a file with all frames.
@@ -43,6 +48,9 @@ pub struct Input {
     pub frames: Option<FrameRange>,
     /// Which objects and animations to take. Its `fps` also times a plain sequence or a cache.
     pub selection: Selection,
+    /// A static asset of the same shape, that a rig is to be written onto. It also gives the faces
+    /// to frames that have none.
+    pub onto: Option<PathBuf>,
     /// Whether to skip [`check_suspects`].
     pub trust_input: bool,
 }
@@ -63,10 +71,10 @@ pub struct Loaded {
     pub subject_names: Vec<String>,
     /// The names of the objects taken, in formats that have them.
     pub objects: Vec<String>,
-    /// Which faces belong to which of those.
-    pub owners: Vec<Owner>,
-    /// The texture coordinates and normals of the first subject's reference.
-    pub shading: Shading,
+    /// The objects, materials and attributes of the first subject's reference.
+    pub look: Look,
+    /// The asset that a rig is written onto, in place of that reference.
+    pub onto: Option<Onto>,
     /// Every frame is in exactly one clip, except the poses that were put in front.
     pub clips: Vec<Clip>,
     /// Anything odd that did not prevent reading.
@@ -83,14 +91,18 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
     let mut warnings = Vec::new();
     let sources = listing::sources(input, &mut warnings)?;
     options::check_fps(&input.selection)?;
-    let outline = |source: &Source| source.format.outline(&source.path, &source.selection);
-    let outlines = in_order(sources.par_iter().map(outline))?;
+    let outline = |(number, source): (usize, &Source)| {
+        let outline = source.format.outline(&source.path, source.wish())?;
+        // A long sequence of scenes is not kept open.
+        Ok(Outline { scene: outline.scene.filter(|_| number < MOST_OPEN), ..outline })
+    };
+    let outlines = in_order(sources.par_iter().enumerate().map(outline))?;
     options::check_timing(&sources, &outlines)?;
     let plan = Plan::new(input, &sources, &outlines)?;
     tracing::debug!(files = sources.len(), frames = plan.slots.len(), "reading");
 
-    let reading::Mesh { polygons, frames, shading, objects, owners, evidence, companions } =
-        reading::read(&sources, &plan.slots, &mut warnings)?;
+    let reading::Mesh { polygons, frames, look, objects, evidence, companions } =
+        reading::read(&sources, &outlines, &plan.slots, &mut warnings)?;
     options::check_objects(&sources, &objects)?;
     let subjects: Vec<usize> = plan.slots.iter().map(|slot| slot.subject).collect();
     let mut poses = PoseSet::new(polygons, frames)?.with_subjects(&subjects)?;
@@ -109,13 +121,16 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
         frame_numbers: plan.slots.iter().map(|slot| slot.number).collect(),
         clips: clips::of_slots(&plan.slots, &outlines, input.selection.fps),
         objects,
-        owners,
-        shading,
+        look,
+        onto: None,
         files: sources.into_iter().map(|source| source.path).chain(companions).collect(),
         subject_names,
         warnings,
         evidence,
     };
+    if let Some(path) = &input.onto {
+        loaded = loaded.with_onto(path)?;
+    }
     if !input.trust_input {
         check_suspects(&loaded)?;
     }
@@ -153,8 +168,8 @@ impl Loaded {
             frame_numbers: kept.iter().copied().map(Some).collect(),
             subject_names: (0..poses.subjects().len()).map(|i| format!("subject {i}")).collect(),
             objects: Vec::new(),
-            owners: Vec::new(),
-            shading: Shading::default(),
+            look: Look::default(),
+            onto: None,
             clips: clips::of_subjects(&subjects, &kept),
             warnings: Vec::new(),
             evidence: Evidence::default(),

@@ -14,9 +14,10 @@ pub(super) fn of_slots(sources: &[Source], outlines: &[Outline], slots: &[Slot])
         let (path, outline) = (&sources[slot.source].path, &outlines[slot.source]);
         let name = path.file_name().filter(|_| names.len() == paths.len());
         let name = name.unwrap_or(path.as_os_str()).display();
-        let has_rest = matches!(outline.timing, Timing::Clips { rest_in_front: true, .. });
-        match slot.frame.checked_sub(has_rest.into()) {
+        let has_targets = matches!(&outline.timing, Timing::Clips(all) if all.is_of_targets);
+        match slot.frame.checked_sub(outline.timing.has_rest_in_front().into()) {
             None => format!("{name} (unanimated)"),
+            Some(frame) if has_targets => format!("{name} ({})", outline.timing.clips()[frame].0),
             Some(frame) if outline.frames > 1 => format!("{name}[{frame}]"),
             Some(_) => name.to_string(),
         }

@@ -2,7 +2,7 @@
 
 use super::listing::Source;
 use crate::error::ReadError;
-use crate::formats::{Format, Outline, SceneFormat, Selection, Timing};
+use crate::formats::{Format, Outline, SceneFormat, Selection};
 
 fn idle(option: &'static str, source: &Source, reason: &'static str) -> ReadError {
     ReadError::IdleOption { option, path: source.path.clone(), reason }
@@ -15,13 +15,12 @@ pub(super) fn check_fps(selection: &Selection) -> Result<(), ReadError> {
 
 pub(super) fn check_timing(sources: &[Source], outlines: &[Outline]) -> Result<(), ReadError> {
     for (source, outline) in sources.iter().zip(outlines) {
-        if source.format == Format::Scene(SceneFormat::Gltf) {
+        if matches!(source.format, Format::Scene(SceneFormat::Gltf | SceneFormat::Fbx)) {
             continue;
         }
-        let clips =
-            if let Timing::Clips { clips, .. } = &outline.timing { &clips[..] } else { &[] };
+        let clips = outline.timing.clips();
         if source.selection.clips.iter().any(|name| clips.iter().all(|clip| clip.0 != *name)) {
-            return Err(idle("--clip", source, "only glTF has animations to choose from"));
+            return Err(idle("--clip", source, "only glTF and FBX have animations to choose from"));
         }
         if source.selection.fps.is_some() && !clips.is_empty() {
             let reason = "Alembic stores its own frames and times, which --frames can thin out";
@@ -33,7 +32,7 @@ pub(super) fn check_timing(sources: &[Source], outlines: &[Outline]) -> Result<(
 
 pub(super) fn check_objects(sources: &[Source], taken: &[String]) -> Result<(), ReadError> {
     if taken.is_empty() && !sources[0].selection.objects.is_empty() {
-        let reason = "only glTF, Alembic and OBJ files with faces have objects";
+        let reason = "only glTF, FBX, Alembic and OBJ files with faces have objects";
         return Err(idle("--object", &sources[0], reason));
     }
     Ok(())

@@ -157,8 +157,8 @@ impl Plan {
                 let moment = match outline.timing {
                     Timing::Steps(length) => advance(length),
                     Timing::Seconds(_) => advance(1.0),
-                    Timing::Clips { rest_in_front: true, .. } if frame == 0 => None,
-                    Timing::Clips { .. } => keys.next(),
+                    Timing::Clips(_) if frame == 0 && outline.timing.has_rest_in_front() => None,
+                    Timing::Clips(_) => keys.next(),
                 };
                 plan.slots.push(Slot {
                     source,
@@ -193,8 +193,7 @@ impl Plan {
 }
 
 fn clip_keys(timing: &Timing) -> impl Iterator<Item = Moment> {
-    let clips = if let Timing::Clips { clips, .. } = timing { &clips[..] } else { &[] };
-    (clips.iter().enumerate()).flat_map(|(clip, (_, times))| {
+    (timing.clips().iter().enumerate()).flat_map(|(clip, (_, times))| {
         (0..times.len()).map(move |key| Moment::InClip { clip, key })
     })
 }

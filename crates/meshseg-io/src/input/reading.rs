@@ -10,8 +10,9 @@ use super::in_order;
 use super::listing::Source;
 use super::plan::Slot;
 use super::suspects::{Evidence, show_another_order};
+use crate::asset::Look;
 use crate::error::{Fault, Place, ReadError, list};
-use crate::formats::{Contents, Faces, Format, Owner, Request, SceneFormat, Shading};
+use crate::formats::{Contents, Faces, Format, Outline, Request, SceneFormat};
 use crate::memory::check_memory;
 
 /// The mesh that the files hold together.
@@ -20,9 +21,8 @@ pub(super) struct Mesh {
     pub polygons: Polygons,
     /// One for each slot.
     pub frames: Vec<Frame>,
-    pub shading: Shading,
+    pub look: Look,
     pub objects: Vec<String>,
-    pub owners: Vec<Owner>,
     pub evidence: Evidence,
     pub companions: Vec<std::path::PathBuf>,
 }
@@ -34,7 +34,7 @@ struct File<'a> {
     repeats_faces: bool,
     frames: Vec<Frame>,
     warnings: Vec<String>,
-    shading: Shading,
+    look: Look,
     objects: Vec<String>,
     companions: Vec<std::path::PathBuf>,
 }
@@ -44,6 +44,7 @@ type Home = (usize, Contents);
 
 pub(super) fn read(
     sources: &[Source],
+    outlines: &[Outline],
     slots: &[Slot],
     warnings: &mut Vec<String>,
 ) -> Result<Mesh, ReadError> {
@@ -53,7 +54,7 @@ pub(super) fn read(
     order.iter().for_each(|&slot| wanted[slots[slot].source].push(slots[slot].frame));
     let reference = slots.iter().find(|slot| slot.is_reference).unwrap_or(&slots[0]);
 
-    let (mut files, home) = read_files(sources, &wanted, reference.source)
+    let (mut files, home) = read_files(sources, outlines, &wanted, reference.source)
         .map_err(|error| with_first_number(error, sources, slots))?;
     if let Some(subset) = home.as_ref().and_then(|(_, contents)| contents.subset.as_ref()) {
         // Poses without faces cover the whole scene, and cannot pick the objects themselves.
@@ -72,7 +73,7 @@ pub(super) fn read(
     let objects = files.iter().map(|file| &file.objects).find(|names| !names.is_empty());
     let mut mesh = Mesh { objects: objects.cloned().unwrap_or_default(), ..Mesh::default() };
     mesh.companions = files.iter().flat_map(|file| file.companions.clone()).collect();
-    if let Some((home, Contents { polygons, owners, .. })) = home {
+    if let Some((home, Contents { polygons, .. })) = home {
         let renumbered = renumbered_files(sources, &files, home, &polygons, warnings)?;
         let slots_of = |numbers: &[usize]| -> Vec<usize> {
             let is_among = |slot: &usize| numbers.binary_search(&slots[*slot].source).is_ok();
@@ -84,8 +85,8 @@ pub(super) fn read(
             renumbered: slots_of(&renumbered),
             one_scene: matches!(sources[home].format, Format::Scene(_)) && own.len() == slots.len(),
         };
-        let shading = shading(sources, &mut files, home, reference)?;
-        mesh = Mesh { polygons, owners, shading, evidence, ..mesh };
+        let look = look(sources, &mut files, home, reference)?;
+        mesh = Mesh { polygons, look, evidence, ..mesh };
     }
     let frames = files.into_iter().flat_map(|file| file.frames);
     let mut frames: Vec<(usize, Frame)> = order.into_iter().zip(frames).collect();
@@ -108,6 +109,7 @@ fn with_first_number(error: ReadError, sources: &[Source], slots: &[Slot]) -> Re
 /// Only the earliest polygons are kept; a summary stands in for those of every other file.
 fn read_files<'a>(
     sources: &'a [Source],
+    outlines: &[Outline],
     wanted: &[Vec<usize>],
     shaded: usize,
 ) -> Result<(Vec<File<'a>>, Option<Home>), ReadError> {
@@ -124,7 +126,16 @@ fn read_files<'a>(
             Some(rows) if number != shaded => Faces::SkipIfSame(rows),
             _ => Faces::Parse,
         };
-        let mut contents = source.read(&wanted[number], number == shaded, faces)?;
+        let mut contents = source.format.read(
+            &source.path,
+            &Request {
+                frames: &wanted[number],
+                wish: source.wish(),
+                scene: outlines[number].scene.as_ref(),
+                look: number == shaded,
+                faces,
+            },
+        )?;
         if let [frame] = &contents.frames[..] {
             let bytes = size_in_memory(frame).saturating_mul(singles.saturating_sub(1));
             room.get_or_init(|| check_memory(bytes)).map_err(too_large)?;
@@ -135,7 +146,7 @@ fn read_files<'a>(
             repeats_faces: contents.repeats_faces,
             frames: std::mem::take(&mut contents.frames),
             warnings: std::mem::take(&mut contents.warnings),
-            shading: std::mem::take(&mut contents.shading),
+            look: std::mem::take(&mut contents.look),
             objects: std::mem::take(&mut contents.objects),
             companions: std::mem::take(&mut contents.companions),
         };
@@ -189,7 +200,7 @@ fn renumbered_files(
     ));
     let usual = (polygons, home.frames.first().unwrap_or_else(|| &first.frames[0]));
     let verdicts = in_order(different.par_iter().map(|&file| {
-        let own = sources[file.number].read(&[], false, Faces::Parse)?;
+        let own = sources[file.number].read(&[], false)?;
         let is_unchanged = own.vertices == file.summary.vertices && !own.polygons.is_empty();
         Ok((is_unchanged && show_another_order((&own.polygons, &file.frames[0]), usual))
             .then_some(file))
@@ -205,28 +216,26 @@ fn renumbered_files(
     Ok(odd.iter().map(|file| file.number).collect())
 }
 
-/// Texture coordinates hold for every pose, but normals only for their own.
-fn shading(
+/// Materials and texture coordinates hold for every pose, but normals only for their own.
+fn look(
     sources: &[Source],
     files: &mut [File],
     home: usize,
     reference: &Slot,
-) -> Result<Shading, ReadError> {
+) -> Result<Look, ReadError> {
     let corner_order = files[place_of(files, home)].summary.corner_order;
     let own = &mut files[place_of(files, reference.source)];
     if own.summary.corner_order != corner_order {
-        return Ok(Shading {
-            normals: None,
-            ..sources[home].read(&[], true, Faces::Parse)?.shading
-        });
+        return Ok(sources[home].read(&[], true)?.look.in_another_pose());
     }
-    let Shading { uvs, normals } = std::mem::take(&mut own.shading);
-    Ok(Shading { uvs, normals: normals.filter(|_| reference.frame == 0) })
+    let look = std::mem::take(&mut own.look);
+    Ok(if reference.frame == 0 { look } else { look.in_another_pose() })
 }
 
 impl Source {
-    fn read(&self, frames: &[usize], shading: bool, faces: Faces) -> Result<Contents, ReadError> {
-        self.format
-            .read(&self.path, &Request { frames, selection: &self.selection, shading, faces })
+    /// Opens the file anew.
+    pub(super) fn read(&self, frames: &[usize], look: bool) -> Result<Contents, ReadError> {
+        let request = Request { frames, wish: self.wish(), scene: None, look, faces: Faces::Parse };
+        self.format.read(&self.path, &request)
     }
 }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use self::build::*;
-use crate::samples::{Folder, assert_fails, seeded};
+use crate::samples::{Folder, assert_fails, seeded, shading};
 
 const SCALE: u8 = 0x00;
 const TRANSLATE: u8 = 0x10;
@@ -55,7 +55,7 @@ pub fn rich_archive() -> Vec<u8> {
         floats("N", 3, &[&[0., 0., 1.]]).scope("uni"),
     ];
     let motion = channels(&[&[0., 0., 0., 0.], &[1., 2., 3., 90.]]).sampling(2);
-    let body = vec![triangle("body", body)];
+    let body = vec![triangle("body", body).with_face_set("skin", &[0])];
     let rig = xform("rig", &[TRANSLATE, ROTATE_Y], vec![motion, inherits(&[true])], body);
     archive(&[(0.5, &[0.0]), (ACYCLIC, &[0.0, 1.0])], &[rig, instance("twin", "/rig")])
 }
@@ -131,9 +131,9 @@ fn faces_are_reversed_unless_mirrored_and_normals_follow() {
     let bare = triangle("bare", vec![]).subdivided();
     let loaded = read(&[bare.clone(), mirror, bare]).unwrap();
     assert_eq!(loaded.poses.polygons().corners(), [2, 1, 0, 3, 4, 5, 8, 7, 6]);
-    let normals = [[[0.; 3]; 3], [[-0.6, 0.8, 0.]; 3], [[0.; 3]; 3]].concat();
-    assert_eq!(loaded.shading.normals, Some(normals));
-    assert_eq!(loaded.shading.uvs, None);
+    let normals = Vec::from_iter(loaded.look.sections.iter().map(|own| own.normals.clone()));
+    assert_eq!(normals, [None, Some(vec![[-0.6, 0.8, 0.]; 3]), None]);
+    assert_eq!(shading(&loaded).uvs, None);
 }
 
 #[test]
@@ -151,10 +151,10 @@ fn uvs_of_every_scope_reach_their_corners() {
         (extra, [7.; 3]),
     ] {
         let mesh = triangle("mesh", vec![uvs, integers(".faceIndices", &[&[1, 2, 0]])]);
-        assert_eq!(read(&[mesh]).unwrap().shading.uvs, Some(expected.map(|u| [u, 0.5]).into()));
+        assert_eq!(shading(&read(&[mesh]).unwrap()).uvs, Some(expected.map(|u| [u, 0.5]).into()));
     }
     let loaded = read(&[triangle("mesh", vec![values("uv", &[1., 2.])])]).unwrap();
-    assert_eq!(loaded.shading.uvs, None);
+    assert_eq!(shading(&loaded).uvs, None);
     assert!(loaded.warnings[0].contains("/mesh: its UVs are left out"));
 }
 
@@ -171,7 +171,7 @@ fn objects_are_picked_by_name_path_or_ancestor() {
         assert_eq!(loaded.objects, expected);
         assert_eq!(loaded.poses.frames()[2].point(0).round().to_array(), [1., 2., 0.]);
     }
-    assert_fails(pick(&bytes, &["hat"]), &["hat", "/rig/body, /twin/body"]);
+    assert_fails(pick(&bytes, &["hat"]), &["hat", r#""/rig/body", "/twin/body""#]);
 }
 
 #[test]
@@ -265,4 +265,27 @@ proptest! {
             Err(error) => prop_assert!(error.to_string().contains("walk.abc"), "{}", error),
         }
     }
+}
+
+#[test]
+fn face_sets_are_materials_and_further_attributes_are_kept() {
+    let extras = vec![
+        floats("lightmap", 2, &[&[0.25, 0.5]]),
+        floats("Cd", 3, &[&[1., 0., 0., 0., 1., 0., 0., 0., 1.]]).colours(),
+        floats("velocity", 3, &[&[1., 2., 3.]]),
+    ];
+    let members = vec![floats("uv", 2, &[&[1., 1.]]), compound(".arbGeomParams", extras)];
+    let meshes = [
+        triangle("a", members).with_face_set("unused", &[]).with_face_set("brick", &[0]),
+        triangle("b", vec![]).with_face_set("brick", &[0]),
+        triangle("c", vec![]).with_face_set("brick", &[7]),
+    ];
+    let Loaded { look, warnings, .. } = read(&meshes).unwrap();
+    let material =
+        |face: usize| look.sections[face].material(face).map(|own| &look.materials[own].name[..]);
+    assert_eq!([0, 1, 2].map(material), [Some("brick"), Some("brick"), None]);
+    assert!(warnings[0].contains("/c: its face sets are left out"), "{warnings:?}");
+    let (uvs, colours) = (&look.sections[0].uv_sets, &look.sections[0].colour_sets);
+    assert_eq!((uvs.len(), &uvs[1].name[..], uvs[1].values[0]), (2, "lightmap", [0.25, 0.5]));
+    assert_eq!((colours.len(), colours[0].values[0]), (1, [0., 0., 1., 1.]));
 }

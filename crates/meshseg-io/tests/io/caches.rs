@@ -146,7 +146,10 @@ fn alembic_refuses_options_that_it_would_ignore() {
     let none = Selection::default;
     for (selection, phrase) in [
         (Selection { clips: vec!["Walk".into()], ..none() }, "--clip cannot apply"),
-        (Selection { objects: vec!["body".into(), "tail".into()], ..none() }, "--object tail"),
+        (
+            Selection { objects: vec!["body".into(), "tail".into()], ..none() },
+            r#""tail"; give --object"#,
+        ),
         (Selection { fps: Some(10.0), ..none() }, "--fps cannot apply"),
     ] {
         assert_fails(load(&Input { selection, ..folder.input(&["a.abc"]) }), &[phrase]);

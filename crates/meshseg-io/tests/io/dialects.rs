@@ -75,7 +75,7 @@ fn obj_face_outlines_are_faces() {
     folder.put("a.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nvt .5 1\nf 1/1 2/1 3/1\nfo 3/1 2/1 1/1\n");
     let loaded = folder.load(&["a.obj"]).unwrap();
     assert_eq!(loaded.poses.polygons().corners(), [0, 1, 2, 2, 1, 0]);
-    assert_eq!(loaded.shading.uvs, Some(vec![[0.5, 1.0]; 6]));
+    assert_eq!(shading(&loaded).uvs, Some(vec![[0.5, 1.0]; 6]));
 }
 
 #[test]

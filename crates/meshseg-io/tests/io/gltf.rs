@@ -9,13 +9,14 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
-use crate::samples::{Folder, assert_fails, seeded};
+use crate::materials;
+use crate::samples::{Folder, assert_fails, seeded, shading};
 
 const I8: u32 = 5120;
-const U8: u32 = 5121;
+pub const U8: u32 = 5121;
 const I16: u32 = 5122;
 const U16: u32 = 5123;
-const F32: u32 = 5126;
+pub const F32: u32 = 5126;
 const CORNERS: [f32; 9] = [1., 0., 0., 0., 1., 0., 0., 0., 1.];
 const STILL: [f32; 4] = [0., 0., 0., 1.];
 /// A quarter turn about z.
@@ -23,13 +24,13 @@ const QUARTER: [f32; 4] = [0., 0., FRAC_1_SQRT_2, FRAC_1_SQRT_2];
 
 #[derive(Clone)]
 pub struct Asset {
-    json: Value,
+    pub json: Value,
     pub bytes: Vec<u8>,
 }
 
 impl Asset {
     /// One node, whose triangle has a corner on each axis.
-    fn triangle() -> Self {
+    pub fn triangle() -> Self {
         let json = json!({
             "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "buffers": [{}],
             "nodes": [{"name": "body", "mesh": 0}],
@@ -41,13 +42,13 @@ impl Asset {
         asset
     }
 
-    fn push(&mut self, list: &str, item: Value) -> usize {
+    pub fn push(&mut self, list: &str, item: Value) -> usize {
         let list = self.json[list].as_array_mut().unwrap();
         list.push(item);
         list.len() - 1
     }
 
-    fn view(&mut self, component: u32, numbers: &[f32]) -> usize {
+    pub fn view(&mut self, component: u32, numbers: &[f32]) -> usize {
         let start = self.bytes.len();
         for &number in numbers {
             match component {
@@ -62,7 +63,7 @@ impl Asset {
         self.push("bufferViews", json!({"buffer": 0, "byteOffset": start, "byteLength": length}))
     }
 
-    fn accessor(&mut self, kind: &str, component: u32, numbers: &[f32]) -> usize {
+    pub fn accessor(&mut self, kind: &str, component: u32, numbers: &[f32]) -> usize {
         let width = match kind {
             "SCALAR" => 1,
             "MAT4" => 16,
@@ -76,7 +77,7 @@ impl Asset {
     }
 
     /// Three vectors, all zero but one.
-    fn sparse(&mut self, vertex: f32, vector: [f32; 3]) -> usize {
+    pub fn sparse(&mut self, vertex: f32, vector: [f32; 3]) -> usize {
         let sparse = json!({
             "count": 1, "values": {"bufferView": self.view(F32, &vector), "byteOffset": 0},
             "indices": {"bufferView": self.view(U8, &[vertex]), "componentType": U8},
@@ -85,11 +86,11 @@ impl Asset {
         self.push("accessors", accessor)
     }
 
-    fn primitive(&mut self) -> &mut Value {
+    pub fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
-    fn attribute(&mut self, name: &str, kind: &str, component: u32, numbers: &[f32]) -> usize {
+    pub fn attribute(&mut self, name: &str, kind: &str, component: u32, numbers: &[f32]) -> usize {
         let accessor = self.accessor(kind, component, numbers);
         self.primitive()["attributes"][name] = accessor.into();
         accessor
@@ -111,7 +112,7 @@ impl Asset {
     }
 
     /// Sets the value at a JSON pointer, whose parent exists.
-    fn with(mut self, pointer: &str, value: Value) -> Self {
+    pub fn with(mut self, pointer: &str, value: Value) -> Self {
         let (parent, key) = pointer.rsplit_once('/').unwrap();
         match self.json.pointer_mut(parent).unwrap() {
             Value::Array(items) => items[key.parse::<usize>().unwrap()] = value,
@@ -140,7 +141,7 @@ impl Asset {
         load(&Input { selection, trust_input: true, ..folder.input(&["a.glb"]) })
     }
 
-    fn load(&self) -> Result<Loaded, ReadError> {
+    pub fn load(&self) -> Result<Loaded, ReadError> {
         self.select(Selection::default())
     }
 
@@ -315,8 +316,8 @@ fn a_mirrored_node_keeps_its_outside_and_its_shading() {
     asset.attribute("TEXCOORD_0", "VEC2", F32, &[0., 0., 1., 0.25, 0.5, 1.]);
     let loaded = asset.with("/nodes/0/scale", json!([-3, 4, 1])).load().unwrap();
     assert_eq!(loaded.poses.polygons().corners(), [0, 2, 1]);
-    assert_eq!(loaded.shading.uvs.unwrap(), [[0., 1.], [0.5, 0.], [1., 0.75]]);
-    let normals = loaded.shading.normals.unwrap().into_iter().map(|normal| normal.map(f64::from));
+    assert_eq!(shading(&loaded).uvs.unwrap(), [[0., 1.], [0.5, 0.], [1., 0.75]]);
+    let normals = shading(&loaded).normals.unwrap().into_iter().map(|normal| normal.map(f64::from));
     let half = f64::from(FRAC_1_SQRT_2);
     assert_near(normals, &[[-half, half, 0.], [0., 0., 1.], [0., 1., 0.]]);
 }
@@ -361,7 +362,7 @@ fn extensions_block_only_the_geometry_that_they_affect() {
     assert_fails(requiring("ACME_warp").pick("body"), &["ACME_warp", "export"]);
     let meshopt = "EXT_meshopt_compression";
     let asset = requiring(meshopt).with("/bufferViews/0/extensions", json!({meshopt: {}}));
-    assert_fails(asset.pick("body"), &[meshopt]);
+    assert_fails(asset.pick("body"), &["meshopt"]);
 
     let draco = "KHR_draco_mesh_compression";
     let mut asset = requiring(draco).with("/scenes/0/nodes", json!([0, 1]));
@@ -369,7 +370,7 @@ fn extensions_block_only_the_geometry_that_they_affect() {
     asset.push("accessors", json!({"count": 3, "type": "VEC3", "componentType": F32}));
     asset.push("meshes", json!({"primitives": [packed]}));
     asset.push("nodes", json!({"name": "prop", "mesh": 1}));
-    assert_fails(asset.load(), &[draco, "prop", "--object"]);
+    assert_fails(asset.load(), &["Draco", "prop", "--object"]);
     assert_eq!(asset.pick("body").unwrap().objects, ["body"]);
 }
 
@@ -516,7 +517,7 @@ fn frames_far_from_the_origin_keep_their_shape_and_place() {
     asset.attribute("POSITION", "VEC3", F32, &CORNERS.map(|value| value + 1e7));
     asset.primitive()["targets"] = json!([{"POSITION": asset.sparse(0., [0.25, 0., 0.])}]);
     let morphed = asset.with("/meshes/0/weights", json!([1])).load().unwrap();
-    assert_near(path_of(&morphed, 0), &[[1e7 + 1.25, 1e7, 1e7]]);
+    assert_near(path_of(&morphed, 0), &[[1e7 + 1.25, 1e7, 1e7]; 2]);
 }
 
 #[test]
@@ -537,20 +538,22 @@ fn uvs_go_through_the_transform_of_a_texture_that_uses_them() {
             [[1., 1.], [17., 1.], [17., -3.]],
         ),
         (json!({"emissiveTexture": texture(turned)}), [[0., 0.], [0., 0.5], [0.5, 0.5]]),
-        (
-            json!({"extensions": {"KHR_materials_sheen": {"sheenColorTexture": doubled}}}),
-            [[0., 1.], [2., 1.], [2., -1.]],
-        ),
+        (json!({"normalTexture": doubled}), [[0., 1.], [2., 1.], [2., -1.]]),
         (base(texture(json!({"scale": [2, 2], "texCoord": 1}))), unchanged),
         (tiled_glow, unchanged),
         (json!("broken"), unchanged),
     ] {
-        let mut asset = Asset::triangle().with("/materials", json!([material]));
+        let mut asset = materials::with_image().with("/materials", json!([material]));
         asset.attribute("TEXCOORD_0", "VEC2", F32, &[0., 0., 1., 0., 1., 1.]);
         asset.primitive()["material"] = 0.into();
-        let uvs = asset.load().unwrap().shading.uvs.unwrap();
+        let loaded = asset.load().unwrap();
+        let (uvs, mut maps) = (shading(&loaded).uvs.unwrap(), loaded.look.materials[0].maps.iter());
+        assert_eq!(uvs, unchanged.map(|uv| uv.map(|along| along as f32)));
+        let transform =
+            maps.find(|map| map.uv_set == 0).map(|map| map.transform).unwrap_or_default();
         assert_near(
-            uvs.iter().map(|&[u, v]| [u.into(), v.into(), 0.]),
+            uvs.iter()
+                .map(|uv| transform.transform_point2(uv.map(f64::from).into()).extend(0.).into()),
             &expected.map(|[u, v]| [u, v, 0.]),
         );
     }

@@ -3,10 +3,13 @@
 mod alembic;
 mod bad_input;
 mod caches;
+mod compression;
 mod dialects;
+mod fbx;
 mod gltf;
 mod limits;
 mod mat;
+mod materials;
 mod mutation;
 mod numpy;
 mod objects;

@@ -5,12 +5,13 @@
 
 use std::ops::Range;
 
-use meshseg_io::{Fault, Input, ReadError, check_suspects, load, read_labels};
+use meshseg_io::{Fault, Input, Look, ReadError, check_suspects, load, read_labels};
+use meshseg_mesh::Polygons;
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::samples::*;
-use crate::{alembic, gltf, limits, mat, objects};
+use crate::{alembic, compression, fbx, gltf, limits, mat, materials, objects};
 
 const NUMBERS: [&str; 12] = [
     "0",
@@ -78,9 +79,39 @@ fn seeds() -> Vec<(Vec<u8>, Pack)> {
             saved_as!("a.mat", |variable| mat::COMPRESSED.file(&[Vec::from(variable)])),
         ),
         (alembic::rich_archive(), saved_as!("a.abc")),
+        (fbx::text(true).into(), saved_as!("a.fbx")),
+        (fbx::BINARY.into(), saved_as!("a.fbx")),
+        (compression::with_meshopt().glb(), saved_as!("a.glb")),
+        (compression::with_draco().glb(), saved_as!("a.glb")),
+        (materials::textured().glb(), saved_as!("a.glb")),
+        (materials::LIBRARY.into(), |folder, bytes| {
+            folder.put("my stuff.mtl", bytes);
+            folder.put("b.obj", materials::OBJ);
+            "b.obj"
+        }),
         (asset.glb(), saved_as!("a.glb")),
         (asset.gltf("a.bin").into(), saved_as!("a.gltf")),
     ]
+}
+
+fn assert_fits(look: &Look, polygons: &Polygons) {
+    let faces = look.sections.iter().flat_map(|section| section.faces.clone());
+    assert!(look.sections.is_empty() || faces.eq(0..polygons.len()));
+    for section in &look.sections {
+        let corners: usize = section.faces.clone().map(|face| polygons.face(face).len()).sum();
+        let layers = section.uv_sets.iter().map(|own| own.values.len());
+        let layers = layers.chain(section.colour_sets.iter().map(|own| own.values.len()));
+        let mut counts = layers
+            .chain(section.normals.iter().map(Vec::len))
+            .chain(section.tangents.iter().map(Vec::len));
+        assert!(counts.all(|count| count == corners) && section.object < look.objects.len());
+        assert!(
+            section.materials.iter().flatten().all(|&own| (own as usize) < look.materials.len())
+        );
+    }
+    assert!(
+        look.materials.iter().flat_map(|own| &own.maps).all(|map| map.image < look.images.len())
+    );
 }
 
 /// Whether it was read.
@@ -92,9 +123,7 @@ fn try_to_read(folder: &Folder, pack: Pack, bytes: &[u8]) -> bool {
         read_labels(&folder.path(name)).map(drop)
     } else {
         load(&input).map(|loaded| {
-            let corners = loaded.poses.polygons().corners().len();
-            assert!(loaded.shading.uvs.as_ref().is_none_or(|uvs| uvs.len() == corners));
-            assert!(loaded.shading.normals.as_ref().is_none_or(|all| all.len() == corners));
+            assert_fits(&loaded.look, loaded.poses.polygons());
             let in_clips: usize = loaded.clips.iter().map(|clip| clip.frames.len()).sum();
             assert!(loaded.poses.frames().len() - in_clips <= 1);
             let suspicion = check_suspects(&loaded).err().map(|error| error.to_string());

@@ -1,4 +1,4 @@
-use meshseg_io::{Input, Loaded, ReadError, Selection, Shading, load};
+use meshseg_io::{Input, Loaded, ReadError, Selection, load};
 
 use crate::samples::*;
 
@@ -26,7 +26,7 @@ fn picked_objects_keep_the_vertices_they_use_in_file_order() {
     let leg = pick(&["leg"]).unwrap();
     assert_eq!(leg.poses.polygons().corners(), [0, 2, 1]);
     assert_eq!(
-        leg.shading,
+        shading(&leg),
         Shading { uvs: Some(vec![[0.5, 1.], [0.; 2], [0.; 2]]), normals: None }
     );
     assert_fails(pick(&["leg", "tail"]), &["a.obj", "`tail`", "Broken prop, Figure, arm"]);
@@ -56,7 +56,7 @@ fn normals_come_only_from_the_reference_and_uvs_from_any_file_with_the_faces() {
     for (frame, normal) in [Some([0., 0., 1.]), Some([0., 1., 0.]), None].into_iter().enumerate() {
         let loaded = load(&Input { reference_frame: Some(frame), ..folder.input(&[""]) }).unwrap();
         let normals = normal.map(|normal| vec![normal; 3]);
-        assert_eq!(loaded.shading, Shading { uvs: Some(vec![[1., 0.5]; 3]), normals });
+        assert_eq!(shading(&loaded), Shading { uvs: Some(vec![[1., 0.5]; 3]), normals });
     }
 }
 
@@ -92,6 +92,6 @@ fn ply_shading_is_given_for_each_corner() {
     ] {
         folder.put("a.ply", shaded_ply(binary, names, list));
         let expected = Shading { uvs: Some(uvs.into()), normals: normals.clone() };
-        assert_eq!(folder.load(&["a.ply"]).unwrap().shading, expected);
+        assert_eq!(shading(&folder.load(&["a.ply"]).unwrap()), expected);
     }
 }

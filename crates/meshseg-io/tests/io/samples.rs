@@ -202,3 +202,18 @@ pub fn mdd(frames: &[Vec<[f64; 3]>], times: &[f64]) -> Vec<u8> {
 pub fn frames_npy(frames: &[Vec<[f64; 3]>]) -> Vec<u8> {
     npy("<f8", false, &[frames.len(), frames[0].len(), 3], frames.concat().as_flattened())
 }
+
+/// The first UV set and the normals of a look's first section.
+#[derive(Debug, PartialEq)]
+pub struct Shading {
+    pub uvs: Option<Vec<[f32; 2]>>,
+    pub normals: Option<Vec<[f32; 3]>>,
+}
+
+pub fn shading(loaded: &Loaded) -> Shading {
+    let section = loaded.look.sections.first().cloned().unwrap_or_default();
+    Shading {
+        uvs: section.uv_sets.into_iter().next().map(|own| own.values),
+        normals: section.normals,
+    }
+}

@@ -260,7 +260,7 @@ fn formats_that_cannot_work_say_why_also_in_a_folder() {
     for (name, phrase) in [
         ("a.STL", "which vertex is which"),
         ("a.xyz", "no faces"),
-        ("a.fbx", "export it as glTF"),
+        ("a.dae", "export it as glTF"),
         ("a.blend", "export the animation"),
     ] {
         let folder = Folder::new();

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod bridges;
+mod correspondence;
 mod scenes;
 mod small;
 mod welding;

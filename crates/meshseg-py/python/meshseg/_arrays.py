@@ -3,7 +3,7 @@
 import html
 import json
 from collections.abc import Sequence
-from os import PathLike
+from os import PathLike, fspath
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -74,3 +74,7 @@ def notebook_frame(page: str) -> str:
         f'<iframe srcdoc="{html.escape(page)}" sandbox="allow-scripts allow-downloads" '
         'style="width:100%;height:720px;border:0"></iframe>'
     )
+
+
+def path_text(path: Path | None) -> str | None:
+    return None if path is None else fspath(path)

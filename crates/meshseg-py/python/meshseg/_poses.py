@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import Faces, Path, as_json, coordinates, listed, padded_faces
+from ._arrays import Faces, Path, as_json, coordinates, listed, padded_faces, path_text
 
 
 class Poses:
@@ -78,6 +78,7 @@ def load(
     object: str | Sequence[str] | None = None,
     clip: str | Sequence[str] | None = None,
     fps: float | None = None,
+    onto: Path | None = None,
     trust_input: bool = False,
     threads: int | None = None,
 ) -> Poses:
@@ -90,14 +91,20 @@ def load(
         reference_frame: The frame to make the reference, in place of the first.
         frames: The frames to keep, besides the reference.
         object: Patterns for the objects to take from a scene.
-        clip: The names of the glTF animations to sample.
+        clip: The names of the glTF or FBX animations to sample.
         fps: How densely to sample them.
+        onto: A static asset of the same shape, for a rig to be written onto.
         trust_input: Skip the checks for another vertex order and other units.
         threads: The most threads to use.
     """
     lists: list[list[Path]] = [listed(paths) for paths in [path, *subjects] if paths is not None]
     choice = _choice(
-        frames, reference_frame=reference_frame, trust_input=trust_input, fps=fps, threads=threads
+        frames,
+        reference_frame=reference_frame,
+        trust_input=trust_input,
+        fps=fps,
+        onto=path_text(onto),
+        threads=threads,
     )
     native = _native.Poses.load(lists, reference, listed(object), listed(clip), choice)
     for warning in native.warnings():
@@ -113,6 +120,7 @@ def as_poses(
     frames: slice | str | None,
     trust_input: bool,
     threads: int | None,
+    onto: Path | None = None,
 ) -> Poses:
     """The poses that a function's first arguments describe."""
     if isinstance(vertices, Poses):
@@ -120,13 +128,16 @@ def as_poses(
             raise ValueError(
                 "loaded poses already have their faces, subjects and frames; choose those in load()"
             )
-        return vertices
-    if faces is None:
+        return vertices if onto is None else Poses(vertices._native.with_onto(onto))
+    if faces is None and onto is None:
         raise ValueError("give vertices and faces, or the result of meshseg.load(path)")
     keys = None if subject is None else np.unique(subject, return_inverse=True)[1].ravel().tolist()
     choice = _choice(
-        frames, reference_frame=reference_frame, trust_input=trust_input, threads=threads
+        frames,
+        reference_frame=reference_frame,
+        trust_input=trust_input,
+        onto=path_text(onto),
+        threads=threads,
     )
-    return Poses(
-        _native.Poses.from_arrays(coordinates(vertices), padded_faces(faces), keys, choice)
-    )
+    corners = np.empty((0, 3), np.int64) if faces is None else padded_faces(faces)
+    return Poses(_native.Poses.from_arrays(coordinates(vertices), corners, keys, choice))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import Faces, Path, as_json, labels_or_path, notebook_frame
+from ._arrays import Faces, Path, as_json, labels_or_path, notebook_frame, path_text
 from ._poses import Poses, as_poses
 
 
@@ -28,6 +28,8 @@ class Rig:
     """(frames, bones, 3, 4): each bone's motion from (x, y, z, 1) in the reference."""
     frames: NDArray[np.int32]
     """The numbers of those frames in the input, or -1 for a pose that was put in front."""
+    frame_names: list[str]
+    """Where each of them came from."""
     rms_error: float
     """The error over all vertices and poses, as a percentage of the reference's diagonal."""
     summary: dict[str, Any]
@@ -35,15 +37,15 @@ class Rig:
     poses: Poses
     """What was rigged."""
 
-    def __init__(self, native: _native.Rig, poses: Poses) -> None:
-        self._native, self.poses = native, poses
+    def __init__(self, native: _native.Rig, poses: Poses, textures: Path | None = None) -> None:
+        self._native, self.poses, self._textures = native, poses, textures
         self.summary = json.loads(native.summary(poses._native))
         self.rms_error = self.summary["rms_error"]
         (parents, pivots), (frames, transforms) = native.skeleton(), native.motion(poses._native)
         self.parents, self.frames = np.array(parents, np.int32), np.array(frames, np.int32)
         self.pivots = pivots.reshape(-1, 3)
         self.transforms = transforms.reshape(len(frames), len(parents), 3, 4)
-        self.names = self.summary["names"]
+        self.names, self.frame_names = self.summary["names"], self.summary["frame_names"]
         joints, weights = native.sparse_weights()
         self.joints = joints.reshape(self.summary["vertices"], -1)
         self.joint_weights = weights.reshape(self.joints.shape)
@@ -53,22 +55,34 @@ class Rig:
         """(vertices, bones): the weights as one matrix, whose rows sum to 1."""
         return self._native.weights().reshape(-1, len(self.parents))
 
-    def __reduce__(self) -> tuple[type["Rig"], tuple[_native.Rig, Poses]]:
-        return Rig, (self._native, self.poses)
+    def __reduce__(self) -> tuple[type["Rig"], tuple[_native.Rig, Poses, Path | None]]:
+        return Rig, (self._native, self.poses, self._textures)
 
     def save(
         self,
         file: Path,
         *,
-        scale: float = 1.0,
-        up: Literal["x", "y", "z"] = "y",
+        onto: Path | None = None,
+        textures: Path | None = None,
+        scale: float | None = None,
+        up: Literal["x", "y", "z"] | None = None,
         report: bool = True,
     ) -> None:
-        """Write the `.glb`, and the files beside it, that `meshseg rig` writes.
+        """Write the `.glb` or `.fbx`, and the files beside it, that `meshseg rig` writes.
 
-        `scale` turns the input's units into metres, and `up` is the input's up axis.
+        Args:
+            onto: Another asset to write it onto, such as a level of detail.
+            textures: A further folder that textures may be taken from.
+            scale: The input's unit in metres, if not as its file states.
+            up: The input's up axis, likewise.
         """
-        self._native.save(self.poses._native, file, as_json(scale=scale, up=up), not report)
+        poses = self.poses._native if onto is None else self.poses._native.with_onto(onto)
+        if len(poses.subject()) != len(self.poses.subject):
+            raise ValueError(f"{onto} is in a pose that was not rigged; give it to rig(onto=...)")
+        export = as_json(scale=scale, up=up, textures=path_text(textures or self._textures))
+        for warning in self._native.save(poses, file, export, not report):
+            if warning not in self.summary["warnings"]:
+                warnings.warn(warning, stacklevel=2)
 
     def _repr_html_(self) -> str:
         return notebook_frame(self._native.report(self.poses._native))
@@ -90,6 +104,8 @@ def rig(
     bake: bool = False,
     stretch: bool = False,
     rotation_only: bool = False,
+    onto: Path | None = None,
+    textures: Path | None = None,
     labels: ArrayLike | Path | None = None,
     labels_per: Literal["face", "vertex"] | None = None,
     subject: ArrayLike | None = None,
@@ -116,12 +132,15 @@ def rig(
         bake: Only replay these frames, more closely: no skeleton, and any bone on any vertex.
         stretch: Bones may also scale along their own axes. It implies `bake`.
         rotation_only: Only bones with no parent translate; every other turns about its joint.
+        onto: A static asset of the same shape, that `save` writes the rig onto. It also gives the
+            faces to vertices that have none.
+        textures: A further folder that `save` may take textures from.
         labels: The parts to start the bones from, one label for each face or vertex.
         pick_subject: With several subjects, the one to rig, counted from 0 as they first appear.
 
     The other arguments are those of `segment`.
     """
-    poses = as_poses(vertices, faces, subject, reference_frame, frames, trust_input, threads)
+    poses = as_poses(vertices, faces, subject, reference_frame, frames, trust_input, threads, onto)
     options = as_json(
         bones=bones,
         rms_error=rms_error,
@@ -139,7 +158,7 @@ def rig(
         seed=seed,
     )
     given = None if labels is None else labels_or_path(labels)
-    fitted = Rig(_native.Rig(poses._native, options, given, threads), poses)
+    fitted = Rig(_native.Rig(poses._native, options, given, threads), poses, textures)
     if fitted.summary["meets_target"] is False:
         warnings.warn(fitted.summary["warnings"][-1], stacklevel=2)
     return fitted

@@ -1,9 +1,13 @@
 //! From poses to a rig, in one call.
 
+mod arrays;
+mod export_options;
 mod names;
 mod options;
 mod report;
 mod save;
+mod skinning;
+mod summary;
 mod tolerance;
 
 use std::time::Instant;
@@ -15,8 +19,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::segment::Parts;
+pub use export_options::ExportOptions;
 pub use options::RigOptions;
-pub use save::{ExportOptions, RigSummary, SavedRig, UpAxis, WorstFrame};
+pub use save::SavedRig;
+pub use summary::{RigSummary, WorstFrame};
 pub use tolerance::Tolerance;
 
 /// The share of the progress that finding the parts stands for.

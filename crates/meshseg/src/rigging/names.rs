@@ -12,12 +12,11 @@ impl Rigged {
     pub fn names(&self, input: &Loaded) -> Vec<String> {
         let (rig, polygons) = (&self.rig, input.poses.polygons());
         let mut carried = vec![HashSet::new(); rig.names.len()];
-        let ends = input.owners.iter().skip(1).map(|owner| owner.first_face);
-        for (owner, end) in input.owners.iter().zip(ends.chain([polygons.len()])) {
+        for section in &input.look.sections {
             let bone_of = |face| rig.influences[polygons.face(face)[0] as usize].leader();
-            let bones = Vec::from_iter((owner.first_face..end).map(bone_of));
+            let bones = Vec::from_iter(section.faces.clone().map(bone_of));
             for run in bones.chunk_by(|a, b| a == b) {
-                carried[run[0]].insert(owner.name.as_str());
+                carried[run[0]].insert(input.look.objects[section.object].as_str());
             }
         }
         let mut shares = HashMap::<&str, (usize, usize)>::new();

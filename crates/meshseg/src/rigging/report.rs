@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use meshseg_io::Loaded;
 use meshseg_mesh::Labeling;
-use meshseg_report::{Page, Scene};
+use meshseg_report::Page;
 use petgraph::graph::UnGraph;
 use serde_json::json;
 
-use super::save::rows;
+use super::arrays::rows;
 use super::{RigSummary, Rigged};
 use crate::MOST_INFLUENCES;
 use crate::colours::part_colours;
+use crate::report::scene_of;
 
 impl Rigged {
     /// The content of `FILE.rig.html`: one page that opens offline, from a file or in an `iframe`'s
@@ -22,7 +23,7 @@ impl Rigged {
         let leader = |corners: &[u32]| rig.influences[corners[0] as usize].bones[0];
         let regions = Vec::from_iter(input.poses.polygons().iter().map(leader));
         let regions = Labeling::from_labels(&regions);
-        let scene = Scene::new(&input.poses, &regions);
+        let scene = scene_of(input, &regions);
 
         let mut vertices = vec![0usize; bones];
         rig.influences.iter().for_each(|vertex| vertices[vertex.leader()] += 1);

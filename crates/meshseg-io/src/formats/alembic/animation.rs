@@ -19,14 +19,16 @@ use crate::formats::scalar::Coordinate;
 /// A transform or mesh in its place.
 pub(super) struct Placed<T> {
     pub path: String,
+    /// Its number among the archive's nodes.
+    pub node: usize,
     /// The nearest transform above it.
     parent: Option<usize>,
     pub object: Arc<T>,
 }
 
 impl<T> Placed<T> {
-    pub fn blame(&self, error: String) -> String {
-        format!("object {}: {error}", self.path)
+    pub fn blame(&self, fault: Fault) -> Fault {
+        fault.within(format!("object {}", self.path))
     }
 
     fn parent_transform(&self, world: &[DAffine3]) -> DAffine3 {
@@ -47,7 +49,7 @@ impl Animation {
         archive: Archive,
         nodes: &[Node],
         chosen: Vec<(usize, Arc<Mesh>)>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Fault> {
         let mut needed = vec![false; nodes.len()];
         chosen.iter().for_each(|&(node, _)| needed[node] = true);
         for (number, node) in nodes.iter().enumerate().rev() {
@@ -58,7 +60,7 @@ impl Animation {
 
         let (mut xforms, mut by_object) = (Vec::new(), HashMap::new());
         let mut nearest_xform: Vec<Option<usize>> = Vec::with_capacity(nodes.len());
-        for (node, needed) in nodes.iter().zip(needed) {
+        for (number, (node, needed)) in nodes.iter().zip(needed).enumerate() {
             let parent = node.parent.and_then(|parent| nearest_xform[parent]);
             if !needed || node.kind != Kind::Transform {
                 nearest_xform.push(parent);
@@ -68,15 +70,21 @@ impl Animation {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => entry.insert(Arc::new(
                     Xform::read(&archive, node.group)
-                        .map_err(|error| format!("object {}: {error}", node.path))?,
+                        .map_err(|fault| fault.within(format!("object {}", node.path)))?,
                 )),
             };
             nearest_xform.push(Some(xforms.len()));
-            xforms.push(Placed { path: node.path.clone(), parent, object: Arc::clone(xform) });
+            xforms.push(Placed {
+                path: node.path.clone(),
+                node: number,
+                parent,
+                object: Arc::clone(xform),
+            });
         }
 
         let place = |(node, object): (usize, Arc<Mesh>)| Placed {
             path: nodes[node].path.clone(),
+            node,
             parent: nearest_xform[node],
             object,
         };
@@ -88,7 +96,7 @@ impl Animation {
     }
 
     /// Each mesh's transform to world space.
-    pub fn placements(&self, frame: usize) -> Result<Vec<DAffine3>, String> {
+    pub fn placements(&self, frame: usize) -> Result<Vec<DAffine3>, Fault> {
         let mut world = Vec::with_capacity(self.xforms.len());
         for xform in &self.xforms {
             let parent = xform.parent_transform(&world);
@@ -103,8 +111,8 @@ impl Animation {
         &self,
         frame: usize,
         vertices: usize,
-    ) -> Result<Frame, String> {
-        room_for::<[C; 3]>(vertices).map_err(|fault| fault.to_string())?;
+    ) -> Result<Frame, Fault> {
+        room_for::<[C; 3]>(vertices)?;
         let mut points = Vec::with_capacity(vertices);
         for (mesh, placement) in self.meshes.iter().zip(self.placements(frame)?) {
             let moment = self.timeline.locate(&mesh.object.positions, frame);
@@ -112,8 +120,8 @@ impl Animation {
             for (vertex, point) in local.enumerate() {
                 let point = placement.transform_point3(point).to_array().map(C::narrow);
                 if !DVec3::from(point.map(Into::into)).is_finite() {
-                    let fault = Fault::NotFinite;
-                    return Err(mesh.blame(format!("frame {frame}, vertex {vertex}: {fault}")));
+                    let place = format!("frame {frame}, vertex {vertex}");
+                    return Err(mesh.blame(Fault::NotFinite.within(place)));
                 }
                 points.push(point);
             }

@@ -1,13 +1,16 @@
 //! An archive's shared tables, and the metadata that its objects and properties carry.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::ogawa::{Block, Fields, Group, Ogawa, damaged};
 use super::time::Sampling;
+use crate::error::Fault;
 
 // The root group's children.
 const TOP_OBJECT: u64 = 2;
+const OWN_METADATA: u64 = 3;
 const TIME_SAMPLINGS: u64 = 4;
 const METADATA_TABLE: u64 = 5;
 
@@ -19,6 +22,7 @@ const MOST_HEADER_BYTES: u64 = 1 << 24;
 pub(super) struct Archive {
     pub ogawa: Ogawa,
     pub top: Group,
+    pub is_y_up: bool,
     pub samplings: Vec<Sampling>,
     metadata: Vec<Metadata>,
     structure_read: AtomicU64,
@@ -29,6 +33,7 @@ pub(super) enum Kind {
     Mesh,
     Transform,
     Instance,
+    FaceSet,
     #[default]
     Other,
 }
@@ -42,10 +47,15 @@ pub(super) enum Scope {
     Corner,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Metadata {
     pub kind: Kind,
     pub scope: Option<Scope>,
+    pub is_colour: bool,
+    /// What the program that wrote it calls an attribute.
+    pub source_name: Option<Arc<str>>,
+    /// Of an archive: whether it is from a program that always writes Y up.
+    pub is_y_up: bool,
 }
 
 impl Metadata {
@@ -62,7 +72,16 @@ impl Metadata {
                 "geoScope=uni" => metadata.scope = Some(Scope::Face),
                 "geoScope=var" | "geoScope=vtx" => metadata.scope = Some(Scope::Vertex),
                 "geoScope=fvr" => metadata.scope = Some(Scope::Corner),
-                _ => {}
+                "schema=AbcGeom_FaceSet_v1" => metadata.kind = Kind::FaceSet,
+                "interpretation=rgb" | "interpretation=rgba" => metadata.is_colour = true,
+                _ => match pair.split_once('=') {
+                    Some(("sourceName", name)) => metadata.source_name = Some(name.into()),
+                    Some(("_ai_Application", name)) => {
+                        metadata.is_y_up =
+                            name.starts_with("Blender") || name.starts_with("Houdini");
+                    }
+                    _ => {}
+                },
             }
         }
         metadata
@@ -70,9 +89,11 @@ impl Metadata {
 }
 
 impl Archive {
-    pub fn open(path: &Path) -> Result<Self, String> {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
         let (ogawa, root) = Ogawa::open(path)?;
+        let own = ogawa.block(root, OWN_METADATA).and_then(|block| ogawa.bytes(block));
         let mut archive = Self {
+            is_y_up: own.is_ok_and(|text| Metadata::parse(&String::from_utf8_lossy(&text)).is_y_up),
             top: ogawa.group(root, TOP_OBJECT)?,
             ogawa,
             samplings: Vec::new(),
@@ -90,12 +111,14 @@ impl Archive {
         Ok(archive)
     }
 
-    pub fn headers(&self, block: Block) -> Result<Fields, String> {
+    pub fn headers(&self, block: Block) -> Result<Fields, Fault> {
         if block.size > MOST_HEADER_BYTES {
-            return Err(format!(
-                "the headers at byte {} exceed the limit of {MOST_HEADER_BYTES} bytes; \
-                 export only the objects needed",
-                block.start
+            return Err(Fault::unusable(
+                format!(
+                    "the headers at byte {} exceed the limit of {MOST_HEADER_BYTES} bytes",
+                    block.start
+                ),
+                "export only the objects needed",
             ));
         }
         self.count_structure(block.size)?;
@@ -104,7 +127,7 @@ impl Archive {
 
     /// Writers share samples but never groups or headers, and we read each of those once. More of
     /// them than the file has bytes therefore means loops or sharing, which could go on for ever.
-    pub fn count_structure(&self, bytes: u64) -> Result<(), String> {
+    pub fn count_structure(&self, bytes: u64) -> Result<(), Fault> {
         if self.structure_read.fetch_add(bytes, Ordering::Relaxed) + bytes > self.ogawa.length() {
             return Err(damaged("its groups contain themselves or one another"));
         }
@@ -117,10 +140,10 @@ impl Archive {
         index: usize,
         fields: &mut Fields,
         length_size: usize,
-    ) -> Result<Metadata, String> {
+    ) -> Result<Metadata, Fault> {
         if index == INLINE_METADATA {
             return Ok(Metadata::parse(&fields.text(length_size)?));
         }
-        self.metadata.get(index).copied().ok_or_else(|| fields.invalid("unknown metadata is used"))
+        self.metadata.get(index).cloned().ok_or_else(|| fields.invalid("unknown metadata is used"))
     }
 }

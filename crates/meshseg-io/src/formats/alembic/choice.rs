@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::archive::{Archive, Kind};
 use super::hierarchy::Node;
 use super::mesh::Mesh;
+use crate::error::Fault;
 use crate::formats::scene::Selection;
 
 const NAMES_SHOWN: usize = 20;
@@ -16,7 +17,7 @@ pub(super) fn choose(
     nodes: &[Node],
     selection: &Selection,
     warnings: &mut Vec<String>,
-) -> Result<Vec<(usize, Arc<Mesh>)>, String> {
+) -> Result<Vec<(usize, Arc<Mesh>)>, Fault> {
     let mut by_object = HashMap::new();
     let mut mesh_of = |node: &Node| {
         let read = || Mesh::read(archive, node.group).map(|mesh| mesh.map(Arc::new));
@@ -24,17 +25,18 @@ pub(super) fn choose(
     };
     let meshes = || nodes.iter().filter(|node| node.kind == Kind::Mesh);
     if meshes().next().is_none() {
-        return Err("it holds no polygon or subdivision mesh, and points, curves and NURBS have \
-             no faces to segment; export the object as a mesh"
-            .into());
+        return Err(Fault::unusable(
+            "it holds no polygon or subdivision mesh, and points, curves and NURBS have no faces to segment",
+            "export the object as a mesh",
+        ));
     }
 
     for pattern in &selection.objects {
         let alone = Selection { objects: vec![pattern.clone()], ..Selection::default() };
         let can_be_mesh = |node: &&Node| matches!(node.kind, Kind::Mesh | Kind::Instance);
         if !nodes.iter().filter(can_be_mesh).any(|node| alone.takes_object(node.names())) {
-            let names = list(&meshes().collect::<Vec<_>>());
-            return Err(format!("no mesh matches --object {pattern}; pick from {names}"));
+            let names = meshes().map(|node| node.path.clone()).collect();
+            return Err(Fault::NoSuchMesh { pattern: pattern.clone(), names });
         }
     }
     let (mut chosen, mut left_out) = (Vec::new(), Vec::new());
@@ -47,20 +49,18 @@ pub(super) fn choose(
         match if node.kind == Kind::Mesh { mesh_of(node) } else { Ok(None) } {
             Ok(Some(mesh)) => chosen.push((number, mesh)),
             Ok(None) => left_out.push(node),
-            Err(error) => {
+            Err(fault) => {
                 let usable: Vec<_> =
                     meshes().filter(|other| matches!(mesh_of(other), Ok(Some(_)))).collect();
-                let mut message = format!("object {}: {error}", node.path);
-                if !usable.is_empty() {
-                    message += &format!(", or pick other meshes with --object: {}", list(&usable));
-                }
-                return Err(message);
+                let way_round = format!("pick other meshes with --object: {}", list(&usable));
+                let fault = fault.within(format!("object {}", node.path));
+                return Err(fault.or_else(!usable.is_empty(), way_round));
             }
         }
     }
 
     match (chosen.is_empty(), left_out.is_empty()) {
-        (true, _) => Err(format!("there are no vertices in {}; export it again", list(&left_out))),
+        (true, _) => Err(Fault::Invalid(format!("there are no vertices in {}", list(&left_out)))),
         (false, true) => Ok(chosen),
         (false, false) => {
             warnings.push(format!(

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::archive::{Archive, Kind};
 use super::ogawa::{Block, Group, damaged};
 use super::property::Compound;
+use crate::error::Fault;
 
 const MOST_OBJECTS: usize = 200_000;
 const MOST_DEPTH: usize = 1000;
@@ -40,7 +41,7 @@ impl Node {
 }
 
 /// All nodes, depth first. An instance whose source is missing stays a [`Kind::Instance`].
-pub(super) fn nodes(archive: &Archive) -> Result<Vec<Node>, String> {
+pub(super) fn nodes(archive: &Archive) -> Result<Vec<Node>, Fault> {
     let objects = stored_objects(archive)?;
     let sources = instance_sources(archive, &objects)?;
     let mut nodes: Vec<Node> = Vec::new();
@@ -66,15 +67,16 @@ pub(super) fn nodes(archive: &Archive) -> Result<Vec<Node>, String> {
     Ok(nodes)
 }
 
-fn too_large() -> String {
-    format!(
+fn too_large() -> Fault {
+    let fault = format!(
         "its hierarchy contains itself or exceeds the limits of {MOST_OBJECTS} objects, \
-         {MOST_DEPTH} levels and {MOST_PATH_BYTES} bytes of names; export only the objects needed"
-    )
+         {MOST_DEPTH} levels and {MOST_PATH_BYTES} bytes of names"
+    );
+    Fault::unusable(fault, "export only the objects needed")
 }
 
 /// Breadth first from the top object, so that siblings are neighbours.
-fn stored_objects(archive: &Archive) -> Result<Vec<Object>, String> {
+fn stored_objects(archive: &Archive) -> Result<Vec<Object>, Fault> {
     let top = Object { name: String::new(), kind: Kind::Other, group: archive.top, children: 0..0 };
     let mut objects = vec![top];
     let mut parent = 0;
@@ -102,10 +104,7 @@ fn stored_objects(archive: &Archive) -> Result<Vec<Object>, String> {
 }
 
 /// The object that each instance stands for, where there is one.
-fn instance_sources(
-    archive: &Archive,
-    objects: &[Object],
-) -> Result<HashMap<usize, usize>, String> {
+fn instance_sources(archive: &Archive, objects: &[Object]) -> Result<HashMap<usize, usize>, Fault> {
     let mut by_parent_and_name = HashMap::new();
     for (parent, object) in objects.iter().enumerate() {
         for child in object.children.clone() {
@@ -119,7 +118,7 @@ fn instance_sources(
             continue;
         }
         let path = source_path(archive, object.group)
-            .map_err(|error| format!("instance {}: {error}", object.name))?;
+            .map_err(|fault| fault.within(format!("instance {}", object.name)))?;
         path_bytes += path.len();
         if path_bytes > MOST_PATH_BYTES {
             return Err(too_large());
@@ -131,7 +130,7 @@ fn instance_sources(
     Ok(sources)
 }
 
-fn source_path(archive: &Archive, instance: Group) -> Result<Vec<u8>, String> {
+fn source_path(archive: &Archive, instance: Group) -> Result<Vec<u8>, Fault> {
     let properties = Compound::of_object(archive, instance)?;
     let mut path = properties.require(".instanceSource")?.bytes(archive, 0)?;
     path.pop_if(|last| *last == 0).ok_or_else(|| damaged("its source's path has no end"))?;

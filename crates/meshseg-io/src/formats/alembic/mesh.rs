@@ -17,14 +17,13 @@ pub(super) struct Mesh {
     pub positions: Property,
     face_sizes: Property,
     face_indices: Property,
-    /// An unreadable attribute does not make the mesh unusable.
-    pub uvs: Result<Option<Attribute>, String>,
-    pub normals: Result<Option<Attribute>, String>,
+    /// Its UVs, normals and other attributes. One that is unreadable does not make the mesh unusable.
+    pub attributes: Vec<Result<Attribute, Fault>>,
 }
 
 impl Mesh {
     /// Checks that the topology is constant, without reading it. `None` if it is always empty.
-    pub fn read(archive: &Archive, object: Group) -> Result<Option<Self>, String> {
+    pub fn read(archive: &Archive, object: Group) -> Result<Option<Self>, Fault> {
         let schema = Compound::of_object(archive, object)?.require(".geom")?.members(archive)?;
         let Some(positions) = schema.get("P").cloned() else { return Ok(None) };
         let face_sizes = schema.require(".faceCounts")?.clone();
@@ -36,9 +35,11 @@ impl Mesh {
             face_indices.first_change(archive, Property::digest)?,
         ];
         if let Some(sample) = changes.into_iter().flatten().min() {
-            return Err(format!(
-                "its topology changes at sample {sample}, but every frame must be the same mesh; \
-                 export it without remeshing, booleans or other steps that change the faces"
+            return Err(Fault::unusable(
+                format!(
+                    "its topology changes at sample {sample}, but every frame must be the same mesh"
+                ),
+                "export it without remeshing, booleans or other steps that change the faces",
             ));
         }
         let coordinates = positions.count(archive, 0)?;
@@ -46,22 +47,20 @@ impl Mesh {
             return Err(positions.invalid("should have three coordinates for each vertex"));
         }
 
-        let extras = schema.get(".arbGeomParams").map(|extras| extras.members(archive)).transpose();
-        let attribute = |names: &[&str]| {
-            let find_in = |compound: &Compound| {
-                let property = names.iter().find_map(|name| compound.get(name));
-                property.map(|property| Attribute::read(archive, property)).transpose()
-            };
-            match find_in(&schema)? {
-                None => extras.as_ref().map_err(String::clone)?.as_ref().map_or(Ok(None), find_in),
-                found => Ok(found),
+        let read = |property| Attribute::read(archive, property);
+        let mut attributes =
+            Vec::from_iter(["uv", "N"].iter().flat_map(|name| schema.get(name)).map(read));
+        match schema.get(".arbGeomParams").map(|extras| extras.members(archive)) {
+            Some(Ok(extras)) => {
+                attributes.extend(extras.iter().map(|own| Attribute::read(archive, own)))
             }
-        };
+            Some(Err(fault)) => attributes.push(Err(fault)),
+            None => {}
+        }
         Ok((coordinates > 0).then_some(Self {
             vertices: coordinates / 3,
             corners: face_indices.count(archive, 0)?,
-            uvs: attribute(&["uv", "st"]),
-            normals: attribute(&["N"]),
+            attributes,
             positions,
             face_sizes,
             face_indices,
@@ -69,13 +68,13 @@ impl Mesh {
     }
 
     /// The faces as stored, which is clockwise.
-    pub fn polygons(&self, archive: &Archive) -> Result<Polygons, String> {
+    pub fn polygons(&self, archive: &Archive) -> Result<Polygons, Fault> {
         let indices = self.face_indices.integers(archive, 0)?;
         let mismatch = || self.face_sizes.invalid("does not add up to the number of corners");
         let mut rest = &indices[..];
         let (mut polygons, mut corners) = (Polygons::default(), Vec::new());
         for (face, size) in self.face_sizes.integers(archive, 0)?.into_iter().enumerate() {
-            let in_face = |fault: Fault| format!("face {face}: {fault}");
+            let in_face = |fault: Fault| fault.within(format!("face {face}"));
             let own = usize::try_from(size).ok().and_then(|size| rest.split_off(..size));
             corners.clear();
             for &index in own.ok_or_else(mismatch)? {
@@ -94,7 +93,7 @@ impl Mesh {
         &self,
         archive: &Archive,
         moment: Moment,
-    ) -> Result<impl Iterator<Item = DVec3>, String> {
+    ) -> Result<impl Iterator<Item = DVec3>, Fault> {
         let mut values = self.positions.floats(archive, moment.sample)?;
         if let Some(blend) = moment.blend {
             let next = self.positions.floats(archive, moment.sample + 1)?;

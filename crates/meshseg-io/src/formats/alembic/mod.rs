@@ -2,7 +2,7 @@
 //!
 //! Read: polygon meshes and the control cages of subdivision meshes, also hidden or instanced
 //! ones, in depth-first order and in world space, with faces turned anticlockwise and the first
-//! sample's UVs and normals. The one clip is named after the file. It has a frame wherever a
+//! sample's face sets, UVs, colours and normals. The one clip is named after the file. It has a frame wherever a
 //! chosen mesh or a transform above it is animated and has a sample; objects sampled at other
 //! times are interpolated. `--object` matches the name or path of a mesh or of an ancestor.
 //!
@@ -19,7 +19,7 @@ mod hierarchy;
 mod mesh;
 mod ogawa;
 mod property;
-mod stage;
+mod scenery;
 mod time;
 mod xform;
 
@@ -31,40 +31,41 @@ use self::animation::Animation;
 use self::archive::Archive;
 use super::precision::is_far;
 use super::scalar::Scalar;
-use super::scene::{Scene, Selection, Stage};
+use super::scene::{Scene, Scenery, Selection};
+use crate::error::Fault;
 
 struct AlembicScene {
     animation: Animation,
-    stage: Stage,
+    scenery: Scenery,
     has_double_points: bool,
 }
 
-pub(super) fn open(path: &Path, selection: &Selection) -> Result<Box<dyn Scene>, String> {
+pub(super) fn open(path: &Path, selection: &Selection) -> Result<impl Scene + use<>, Fault> {
     let archive = Archive::open(path)?;
     let nodes = hierarchy::nodes(&archive)?;
     let mut warnings = Vec::new();
     let chosen = choice::choose(&archive, &nodes, selection, &mut warnings)?;
     let animation = Animation::new(archive, &nodes, chosen)?;
     let clip = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let stage = stage::build(&animation, clip, warnings)?;
+    let scenery = scenery::build(&animation, &nodes, clip, warnings)?;
     let mut types = animation.meshes.iter().map(|mesh| mesh.object.positions.number_type);
     let has_double_points = types.any(|number_type| number_type == Some(Scalar::F64));
-    Ok(Box::new(AlembicScene { animation, stage, has_double_points }))
+    Ok(AlembicScene { animation, scenery, has_double_points })
 }
 
 impl Scene for AlembicScene {
-    fn stage(&self) -> &Stage {
-        &self.stage
+    fn scenery(&self) -> &Scenery {
+        &self.scenery
     }
 
-    fn frame(&self, number: usize) -> Result<Frame, String> {
+    fn frame(&self, number: usize) -> Result<Frame, Fault> {
         if !self.has_double_points {
             // Points are nearly always `f32`, but transforms are `f64` and can carry them far away.
-            let single = self.animation.frame::<f32>(number, self.stage.vertices);
+            let single = self.animation.frame::<f32>(number, self.scenery.vertices);
             if single.as_ref().is_ok_and(|frame| !is_far(frame.bounds())) {
                 return single;
             }
         }
-        self.animation.frame::<f64>(number, self.stage.vertices)
+        self.animation.frame::<f64>(number, self.scenery.vertices)
     }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use crate::error::Fault;
 use crate::formats::room_for;
 
 /// Set in a group's entry when the child is a block, not a group.
@@ -31,34 +32,30 @@ pub(super) struct Block {
     pub size: u64,
 }
 
-pub(super) fn damaged(what: impl Display) -> String {
-    format!("{what}; the archive is truncated or damaged, so copy or export it again")
-}
-
-fn unreadable(error: io::Error) -> String {
-    format!("it cannot be read: {error}; check the path and its permissions")
+pub(super) fn damaged(what: impl Display) -> Fault {
+    Fault::unusable(what, "the archive is truncated or damaged, so copy or export it again")
 }
 
 impl Ogawa {
     /// Opens the file and finds its root group.
-    pub fn open(path: &Path) -> Result<(Self, Group), String> {
-        let file = File::open(path).map_err(unreadable)?;
-        let length = file.metadata().map_err(unreadable)?.len();
+    pub fn open(path: &Path) -> Result<(Self, Group), Fault> {
+        let file = File::open(path).map_err(Fault::unreadable)?;
+        let length = file.metadata().map_err(Fault::unreadable)?.len();
         let ogawa = Self { file: Mutex::new(file), length };
         match &ogawa.bytes(Block { start: 0, size: length.min(WORD) })?[..] {
             b"Ogawa\xff\x00\x01" => {
                 let root = ogawa.group_at(ogawa.word(WORD)?)?;
                 Ok((ogawa, root))
             }
-            b"Ogawa\x00\x00\x01" => Err("the program that wrote this archive did not finish it; \
-                 wait for the export to end, or export it again"
-                .into()),
-            b"\x89HDF\r\n\x1a\n" => Err("this Alembic archive is in the old HDF5 container, \
-                 which is not read; export it as Ogawa, or run `abcconvert -toOgawa OLD NEW`"
-                .into()),
-            _ => Err("it does not begin as an Alembic archive does; \
-                 check that the extension is right and the file complete"
-                .into()),
+            b"Ogawa\x00\x00\x01" => Err(Fault::unusable(
+                "the program that wrote this archive did not finish it",
+                "wait for the export to end, or export it again",
+            )),
+            b"\x89HDF\r\n\x1a\n" => Err(Fault::Unsupported {
+                what: "an Alembic archive in the old HDF5 container",
+                remedy: "export it as Ogawa, or run `abcconvert -toOgawa OLD NEW`",
+            }),
+            _ => Err(Fault::WrongFormat("an Alembic archive")),
         }
     }
 
@@ -66,30 +63,30 @@ impl Ogawa {
         self.length
     }
 
-    pub fn group(&self, parent: Group, child: u64) -> Result<Group, String> {
+    pub fn group(&self, parent: Group, child: u64) -> Result<Group, Fault> {
         self.group_at(self.entry(parent, child, 0)?)
     }
 
-    pub fn block(&self, parent: Group, child: u64) -> Result<Block, String> {
+    pub fn block(&self, parent: Group, child: u64) -> Result<Block, Fault> {
         let (start, size) = self.counted_run(self.entry(parent, child, BLOCK_BIT)?, 1)?;
         Ok(Block { start, size })
     }
 
-    pub fn bytes(&self, block: Block) -> Result<Vec<u8>, String> {
+    pub fn bytes(&self, block: Block) -> Result<Vec<u8>, Fault> {
         let size = usize::try_from(block.size).unwrap_or(usize::MAX);
-        room_for::<u8>(size).map_err(|fault| fault.to_string())?;
+        room_for::<u8>(size)?;
         let mut bytes = vec![0; size];
         self.fill(block.start, &mut bytes)?;
         Ok(bytes)
     }
 
-    fn group_at(&self, offset: u64) -> Result<Group, String> {
+    fn group_at(&self, offset: u64) -> Result<Group, Fault> {
         let (start, children) = self.counted_run(offset, WORD)?;
         Ok(Group { start, children })
     }
 
     /// The offset of a child whose kind is `kind_bit`.
-    fn entry(&self, parent: Group, child: u64, kind_bit: u64) -> Result<u64, String> {
+    fn entry(&self, parent: Group, child: u64, kind_bit: u64) -> Result<u64, Fault> {
         if child >= parent.children {
             return Err(damaged(format!("the group at byte {} lacks a child", parent.start)));
         }
@@ -102,7 +99,7 @@ impl Ogawa {
     }
 
     /// The start and number of the items that follow their count. Offset 0 stands for none.
-    fn counted_run(&self, offset: u64, item_size: u64) -> Result<(u64, u64), String> {
+    fn counted_run(&self, offset: u64, item_size: u64) -> Result<(u64, u64), Fault> {
         if offset == 0 {
             return Ok((0, 0));
         }
@@ -114,7 +111,7 @@ impl Ogawa {
         Ok((start, count))
     }
 
-    fn word(&self, offset: u64) -> Result<u64, String> {
+    fn word(&self, offset: u64) -> Result<u64, Fault> {
         if offset.saturating_add(WORD) > self.length {
             return Err(damaged(format!("the file ends before the data at byte {offset}")));
         }
@@ -123,9 +120,11 @@ impl Ogawa {
         Ok(u64::from_le_bytes(bytes))
     }
 
-    fn fill(&self, offset: u64, bytes: &mut [u8]) -> Result<(), String> {
+    fn fill(&self, offset: u64, bytes: &mut [u8]) -> Result<(), Fault> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(bytes)).map_err(unreadable)
+        file.seek(SeekFrom::Start(offset))
+            .and_then(|_| file.read_exact(bytes))
+            .map_err(Fault::unreadable)
     }
 }
 
@@ -137,7 +136,7 @@ pub(super) struct Fields {
 }
 
 impl Fields {
-    pub fn of(ogawa: &Ogawa, block: Block) -> Result<Self, String> {
+    pub fn of(ogawa: &Ogawa, block: Block) -> Result<Self, Fault> {
         Ok(Self { bytes: ogawa.bytes(block)?, block_start: block.start, taken: 0 })
     }
 
@@ -145,7 +144,7 @@ impl Fields {
         self.taken < self.bytes.len()
     }
 
-    pub fn take(&mut self, size: usize) -> Result<&[u8], String> {
+    pub fn take(&mut self, size: usize) -> Result<&[u8], Fault> {
         if size > self.bytes.len() - self.taken {
             return Err(self.invalid("a header is cut short"));
         }
@@ -154,23 +153,23 @@ impl Fields {
     }
 
     /// An integer of up to four bytes.
-    pub fn unsigned(&mut self, size: usize) -> Result<usize, String> {
+    pub fn unsigned(&mut self, size: usize) -> Result<usize, Fault> {
         Ok(self.take(size)?.iter().rev().fold(0, |value, &byte| value << 8 | usize::from(byte)))
     }
 
-    pub fn double(&mut self) -> Result<f64, String> {
+    pub fn double(&mut self) -> Result<f64, Fault> {
         let mut bytes = [0; 8];
         bytes.copy_from_slice(self.take(8)?);
         Ok(f64::from_le_bytes(bytes))
     }
 
     /// Text that follows its length, an integer of `length_size` bytes.
-    pub fn text(&mut self, length_size: usize) -> Result<String, String> {
+    pub fn text(&mut self, length_size: usize) -> Result<String, Fault> {
         let length = self.unsigned(length_size)?;
         Ok(String::from_utf8_lossy(self.take(length)?).into_owned())
     }
 
-    pub fn invalid(&self, what: &str) -> String {
+    pub fn invalid(&self, what: &str) -> Fault {
         damaged(format!("{what} at byte {}", self.block_start + self.taken as u64))
     }
 }

@@ -1,7 +1,8 @@
 //! Properties: named series of samples, nested in compounds.
 
-use super::archive::{Archive, Scope};
+use super::archive::{Archive, Metadata};
 use super::ogawa::{Block, Fields, Group, damaged};
+use crate::error::Fault;
 use crate::formats::room_for;
 use crate::formats::scalar::{ByteOrder, Scalar};
 
@@ -28,10 +29,10 @@ enum Shape {
 
 #[derive(Debug, Clone)]
 pub(super) struct Property {
-    name: String,
+    pub name: String,
     shape: Shape,
     group: Group,
-    pub scope: Option<Scope>,
+    pub metadata: Metadata,
     /// `None` for text.
     pub number_type: Option<Scalar>,
     /// How many numbers make one element.
@@ -48,11 +49,11 @@ pub(super) struct Compound(Vec<Property>);
 
 impl Compound {
     /// The properties of the object that `object` holds.
-    pub fn of_object(archive: &Archive, object: Group) -> Result<Self, String> {
+    pub fn of_object(archive: &Archive, object: Group) -> Result<Self, Fault> {
         Self::read(archive, archive.ogawa.group(object, 0)?)
     }
 
-    fn read(archive: &Archive, group: Group) -> Result<Self, String> {
+    fn read(archive: &Archive, group: Group) -> Result<Self, Fault> {
         let mut properties = Vec::new();
         if let Some(last) = group.children.checked_sub(1) {
             let mut fields = archive.headers(archive.ogawa.block(group, last)?)?;
@@ -66,17 +67,20 @@ impl Compound {
 
     /// The property of this name, unless it has no samples.
     pub fn get(&self, name: &str) -> Option<&Property> {
-        let property = self.0.iter().find(|property| property.name == name)?;
-        (property.is_compound() || property.samples > 0).then_some(property)
+        self.iter().find(|property| property.name == name)
     }
 
-    pub fn require(&self, name: &str) -> Result<&Property, String> {
+    pub fn iter(&self) -> impl Iterator<Item = &Property> {
+        self.0.iter().filter(|property| property.is_compound() || property.samples > 0)
+    }
+
+    pub fn require(&self, name: &str) -> Result<&Property, Fault> {
         self.get(name).ok_or_else(|| damaged(format!("`{name}` is missing")))
     }
 }
 
 impl Property {
-    fn parse(archive: &Archive, fields: &mut Fields, group: Group) -> Result<Self, String> {
+    fn parse(archive: &Archive, fields: &mut Fields, group: Group) -> Result<Self, Fault> {
         let word = fields.unsigned(4)?;
         let shape = [Shape::Compound, Shape::Scalar, Shape::Array, Shape::Array][word & 3];
         let Some(&size) = [1, 2, 4].get(word >> 2 & 3) else {
@@ -99,10 +103,10 @@ impl Property {
             }
         }
         let name = fields.text(size)?;
-        let scope = archive.metadata(word >> 20 & 0xff, fields, size)?.scope;
+        let metadata = archive.metadata(word >> 20 & 0xff, fields, size)?;
         let number_type = NUMBER_TYPES.get(word >> 4 & 0xf).copied();
         let extent = word >> 12 & 0xff;
-        Ok(Self { name, shape, group, scope, number_type, extent, samples, changed, sampling })
+        Ok(Self { name, shape, group, metadata, number_type, extent, samples, changed, sampling })
     }
 
     pub fn is_compound(&self) -> bool {
@@ -113,7 +117,7 @@ impl Property {
         self.changed.is_some()
     }
 
-    pub fn members(&self, archive: &Archive) -> Result<Compound, String> {
+    pub fn members(&self, archive: &Archive) -> Result<Compound, Fault> {
         if !self.is_compound() {
             return Err(self.invalid("should hold other properties"));
         }
@@ -121,12 +125,12 @@ impl Property {
     }
 
     /// The sample's values as stored.
-    pub fn bytes(&self, archive: &Archive, sample: usize) -> Result<Vec<u8>, String> {
+    pub fn bytes(&self, archive: &Archive, sample: usize) -> Result<Vec<u8>, Fault> {
         archive.ogawa.bytes(self.blocks(archive, sample)?.1)
     }
 
     /// How many numbers the sample has.
-    pub fn count(&self, archive: &Archive, sample: usize) -> Result<usize, String> {
+    pub fn count(&self, archive: &Archive, sample: usize) -> Result<usize, Fault> {
         let size = self.blocks(archive, sample)?.1.size;
         let number_size = self.scalar()?.size() as u64;
         if !size.is_multiple_of(number_size) {
@@ -135,16 +139,16 @@ impl Property {
         Ok(usize::try_from(size / number_size).unwrap_or(usize::MAX))
     }
 
-    pub fn floats(&self, archive: &Archive, sample: usize) -> Result<Vec<f64>, String> {
+    pub fn floats(&self, archive: &Archive, sample: usize) -> Result<Vec<f64>, Fault> {
         self.numbers(archive, sample, |scalar, bytes| Some(scalar.float(bytes, ByteOrder::Little)))
     }
 
-    pub fn integers(&self, archive: &Archive, sample: usize) -> Result<Vec<i64>, String> {
+    pub fn integers(&self, archive: &Archive, sample: usize) -> Result<Vec<i64>, Fault> {
         self.numbers(archive, sample, |scalar, bytes| scalar.integer(bytes, ByteOrder::Little))
     }
 
     /// A value that is equal for samples with equal contents.
-    pub fn digest(&self, archive: &Archive, sample: usize) -> Result<(u64, Vec<u8>), String> {
+    pub fn digest(&self, archive: &Archive, sample: usize) -> Result<(u64, Vec<u8>), Fault> {
         let (digest, values) = self.blocks(archive, sample)?;
         Ok((values.size, archive.ogawa.bytes(digest)?))
     }
@@ -153,8 +157,8 @@ impl Property {
     pub fn first_change<T: PartialEq>(
         &self,
         archive: &Archive,
-        trait_of: impl Fn(&Self, &Archive, usize) -> Result<T, String>,
-    ) -> Result<Option<usize>, String> {
+        trait_of: impl Fn(&Self, &Archive, usize) -> Result<T, Fault>,
+    ) -> Result<Option<usize>, Fault> {
         let Some((first, last)) = self.changed else { return Ok(None) };
         archive.count_structure(self.group.children * size_of::<u64>() as u64)?;
         let original = trait_of(self, archive, 0)?;
@@ -166,11 +170,11 @@ impl Property {
         Ok(None)
     }
 
-    pub fn invalid(&self, what: &str) -> String {
+    pub fn invalid(&self, what: &str) -> Fault {
         damaged(format!("`{}` {what}", self.name))
     }
 
-    fn scalar(&self) -> Result<Scalar, String> {
+    fn scalar(&self) -> Result<Scalar, Fault> {
         self.number_type.ok_or_else(|| self.invalid("should hold numbers"))
     }
 
@@ -179,10 +183,10 @@ impl Property {
         archive: &Archive,
         sample: usize,
         convert: impl Fn(Scalar, &[u8]) -> Option<T>,
-    ) -> Result<Vec<T>, String> {
+    ) -> Result<Vec<T>, Fault> {
         let (scalar, bytes) = (self.scalar()?, self.bytes(archive, sample)?);
         let stored = bytes.chunks_exact(scalar.size());
-        room_for::<T>(stored.len()).map_err(|fault| fault.to_string())?;
+        room_for::<T>(stored.len())?;
         let mut numbers = Vec::with_capacity(stored.len());
         for number in stored {
             numbers.push(convert(scalar, number).ok_or_else(|| self.invalid("has a bad index"))?);
@@ -191,7 +195,7 @@ impl Property {
     }
 
     /// Where a sample's digest and values are.
-    fn blocks(&self, archive: &Archive, sample: usize) -> Result<(Block, Block), String> {
+    fn blocks(&self, archive: &Archive, sample: usize) -> Result<(Block, Block), Fault> {
         let stored = match self.changed {
             Some((first, last)) if sample >= first => (sample.min(last) - first + 1) as u64,
             _ => 0,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::archive::Archive;
 use super::ogawa::{Fields, damaged};
 use super::property::Property;
+use crate::error::Fault;
 use crate::formats::{MOST_FRAMES, within_limit};
 
 /// The period that marks a plain list of times.
@@ -21,7 +22,7 @@ pub(super) struct Sampling {
 }
 
 impl Sampling {
-    pub fn parse(fields: &mut Fields) -> Result<Self, String> {
+    pub fn parse(fields: &mut Fields) -> Result<Self, Fault> {
         let _most_samples = fields.unsigned(4)?;
         let period = fields.double()?;
         let times = (0..fields.unsigned(4)?).map(|_| fields.double()).collect::<Result<_, _>>()?;
@@ -56,7 +57,7 @@ impl Timeline {
     pub fn of<'a>(
         archive: &Archive,
         properties: impl Iterator<Item = &'a Property>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Fault> {
         let mut counts = BTreeMap::new();
         for property in properties.filter(|property| property.is_animated()) {
             limit(property.samples, "frames", MOST_FRAMES)?;
@@ -109,6 +110,6 @@ fn ascending_times(archive: &Archive, sampling: usize, count: usize) -> Option<V
     times.is_sorted_by(|a, b| a < b).then_some(times)
 }
 
-fn limit(count: usize, what: &'static str, most: usize) -> Result<(), String> {
-    within_limit(count, what, most).map_err(|fault| fault.to_string())
+fn limit(count: usize, what: &'static str, most: usize) -> Result<(), Fault> {
+    within_limit(count, what, most)
 }

@@ -6,6 +6,7 @@ use super::archive::Archive;
 use super::ogawa::Group;
 use super::property::{Compound, Property};
 use super::time::Timeline;
+use crate::error::Fault;
 
 /// The header has one byte for their number.
 const MOST_OPERATIONS: usize = 255;
@@ -66,7 +67,7 @@ pub(super) struct Xform {
 }
 
 impl Xform {
-    pub fn read(archive: &Archive, object: Group) -> Result<Self, String> {
+    pub fn read(archive: &Archive, object: Group) -> Result<Self, Fault> {
         let schema = match Compound::of_object(archive, object)?.get(".xform") {
             Some(schema) => schema.members(archive)?,
             None => Compound::default(),
@@ -95,7 +96,7 @@ impl Xform {
         timeline: &Timeline,
         frame: usize,
         parent: DAffine3,
-    ) -> Result<DAffine3, String> {
+    ) -> Result<DAffine3, Fault> {
         let mut local = DAffine3::IDENTITY;
         if let Some(values) = &self.values {
             let moment = timeline.locate(values, frame);
@@ -116,7 +117,7 @@ impl Xform {
         archive: &Archive,
         values: &Property,
         sample: usize,
-    ) -> Result<DAffine3, String> {
+    ) -> Result<DAffine3, Fault> {
         let channels = self.operations.iter().map(|operation| operation.channels()).sum();
         let values = exactly(channels, archive, values, sample)?;
         let mut rest = &values[..];
@@ -134,14 +135,15 @@ fn exactly(
     archive: &Archive,
     property: &Property,
     sample: usize,
-) -> Result<Vec<f64>, String> {
+) -> Result<Vec<f64>, Fault> {
     if property.count(archive, sample)? != count {
         return Err(property.invalid(&format!("should have {count} values in sample {sample}")));
     }
     let values = property.floats(archive, sample)?;
     if values.len() != count || !values.iter().all(|value| value.is_finite()) {
-        return Err(format!(
-            "the transform is NaN or infinite in sample {sample}; repair it and export again"
+        return Err(Fault::unusable(
+            format!("the transform is NaN or infinite in sample {sample}"),
+            "repair it and export again",
         ));
     }
     Ok(values)

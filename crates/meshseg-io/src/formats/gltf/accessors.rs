@@ -1,13 +1,18 @@
 //! Typed arrays out of buffers, with every offset checked.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
 use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType, Type};
 use gltf::json::buffer::View;
 use gltf::json::validation::Checked::Valid;
-use gltf::json::{Accessor, Index};
+use gltf::json::{Accessor, Index, mesh::Primitive};
 
 use super::buffers::Buffers;
 use super::document::Document;
-use super::{damaged, extensions, find};
+use super::draco::{self, Unpacked};
+use super::{damaged, extensions, find, meshopt};
+use crate::error::Fault;
 use crate::formats::scalar::{ByteOrder, Scalar};
 
 /// How many more implied zeros an accessor may have than the buffers have bytes.
@@ -16,6 +21,9 @@ const SPARE_ZEROS: u64 = 1 << 16;
 pub struct Accessors<'a> {
     document: &'a Document,
     buffers: Buffers<'a>,
+    /// The views that meshopt compressed, and the accessors that Draco did.
+    expanded: HashMap<usize, Vec<u8>>,
+    unpacked: HashMap<usize, Unpacked>,
 }
 
 /// What an accessor's elements are.
@@ -39,7 +47,7 @@ impl Shape {
 
 impl<'a> Accessors<'a> {
     pub fn new(document: &'a Document, buffers: Buffers<'a>) -> Self {
-        Self { document, buffers }
+        Self { document, buffers, expanded: HashMap::new(), unpacked: HashMap::new() }
     }
 
     /// The files that buffers have been read from.
@@ -47,13 +55,28 @@ impl<'a> Accessors<'a> {
         self.buffers.files()
     }
 
+    /// Decodes a primitive that Draco compressed. Its accessors then read as any other.
+    pub fn unpack(&mut self, primitive: &Primitive) -> Result<(), Fault> {
+        let Some(packed) = draco::Packed::of(primitive)? else { return Ok(()) };
+        if !packed.accessors().all(|index| self.unpacked.contains_key(&index)) {
+            let unpacked = packed.unpack(self.view(Index::new(packed.buffer_view))?.0)?;
+            self.unpacked.extend(unpacked);
+        }
+        Ok(())
+    }
+
+    /// How many numbers an element has.
+    pub fn width(&mut self, index: Index<Accessor>) -> Result<usize, Fault> {
+        self.shape(index).map(|(_, shape)| shape.width)
+    }
+
     /// The number of elements, once the file is seen to hold them. Nothing is decoded.
-    pub fn count(&mut self, index: Index<Accessor>) -> Result<usize, String> {
+    pub fn count(&mut self, index: Index<Accessor>) -> Result<usize, Fault> {
         self.shape(index).map(|(_, shape)| shape.count as usize)
     }
 
     /// The memory that reading the accessor takes.
-    pub fn decoded_bytes(&mut self, index: Index<Accessor>) -> Result<f64, String> {
+    pub fn decoded_bytes(&mut self, index: Index<Accessor>) -> Result<f64, Fault> {
         self.shape(index).map(|(_, shape)| shape.count as f64 * shape.width as f64 * 4.0)
     }
 
@@ -61,7 +84,7 @@ impl<'a> Accessors<'a> {
     pub fn floats<const N: usize>(
         &mut self,
         index: Index<Accessor>,
-    ) -> Result<Vec<[f32; N]>, String> {
+    ) -> Result<Vec<[f32; N]>, Fault> {
         let (accessor, shape) = self.shape(index)?;
         let largest = match shape.scalar {
             Scalar::I8 => Some(127.0),
@@ -79,7 +102,7 @@ impl<'a> Accessors<'a> {
     pub fn finite<const N: usize>(
         &mut self,
         index: Index<Accessor>,
-    ) -> Result<Vec<[f32; N]>, String> {
+    ) -> Result<Vec<[f32; N]>, Fault> {
         let elements = self.floats::<N>(index)?;
         match elements.iter().position(|element| !element.iter().all(|number| number.is_finite())) {
             Some(at) => Err(damaged(format!("accessor {index}: element {at} is not finite"))),
@@ -90,14 +113,14 @@ impl<'a> Accessors<'a> {
     pub fn integers<const N: usize>(
         &mut self,
         index: Index<Accessor>,
-    ) -> Result<Vec<[u32; N]>, String> {
+    ) -> Result<Vec<[u32; N]>, Fault> {
         if !matches!(self.shape(index)?.1.scalar, Scalar::U8 | Scalar::U16 | Scalar::U32) {
             return Err(damaged(format!("accessor {index} should hold unsigned integers")));
         }
         self.decode(index, |number| number as u32)
     }
 
-    fn shape(&mut self, index: Index<Accessor>) -> Result<(&'a Accessor, Shape), String> {
+    fn shape(&mut self, index: Index<Accessor>) -> Result<(&'a Accessor, Shape), Fault> {
         let accessor = find(&self.document.accessors, "accessor", index.value())?;
         let (Valid(GenericComponentType(component)), Valid(kind)) =
             (accessor.component_type, accessor.type_)
@@ -106,6 +129,9 @@ impl<'a> Accessors<'a> {
         };
         if matches!(kind, Type::Mat2 | Type::Mat3) {
             return Err(damaged(format!("accessor {index} has a type that geometry never has")));
+        }
+        if let Some(&Unpacked { scalar, width, count, .. }) = self.unpacked.get(&index.value()) {
+            return Ok((accessor, Shape { scalar, width, count: count as u64 }));
         }
         let count = accessor.count.0;
         let shape = Shape { scalar: scalar(component), width: kind.multiplicity(), count };
@@ -116,7 +142,13 @@ impl<'a> Accessors<'a> {
             if let Some(sparse) = &accessor.sparse {
                 self.view(sparse.values.buffer_view).map_err(inside(index))?;
             }
-            if count > self.buffers.loaded_bytes() as u64 + SPARE_ZEROS {
+            let expanded = self
+                .expanded
+                .values()
+                .map(Vec::len)
+                .chain(self.unpacked.values().map(|own| own.count));
+            let stored = self.buffers.loaded_bytes() as u64 + SPARE_ZEROS;
+            if count > stored && count > stored + expanded.sum::<usize>() as u64 {
                 let fault = format!("accessor {index} states {count} elements but stores too few");
                 return Err(damaged(fault));
             }
@@ -128,7 +160,7 @@ impl<'a> Accessors<'a> {
         &mut self,
         index: Index<Accessor>,
         convert: impl Fn(f64) -> T,
-    ) -> Result<Vec<[T; N]>, String> {
+    ) -> Result<Vec<[T; N]>, Fault> {
         let (accessor, shape) = self.shape(index)?;
         if shape.width != N {
             let fault = format!("has {} numbers an element where {N} are needed", shape.width);
@@ -138,7 +170,10 @@ impl<'a> Accessors<'a> {
             element.iter_mut().zip(shape.numbers(bytes)).for_each(|(to, from)| *to = convert(from));
         };
         let mut decoded = vec![[T::default(); N]; shape.count as usize];
-        if let Some(view) = accessor.buffer_view {
+        if let Some(unpacked) = self.unpacked.get(&index.value()) {
+            let stored = unpacked.bytes.chunks(shape.element_bytes());
+            decoded.iter_mut().zip(stored).for_each(|(element, bytes)| fill(element, bytes));
+        } else if let Some(view) = accessor.buffer_view {
             let stored = self.elements(view, accessor.byte_offset.unwrap_or_default().0, shape)?;
             decoded.iter_mut().zip(stored).for_each(|(element, bytes)| fill(element, bytes));
         }
@@ -171,7 +206,7 @@ impl<'a> Accessors<'a> {
         view: Index<View>,
         offset: u64,
         shape: Shape,
-    ) -> Result<impl Iterator<Item = &[u8]>, String> {
+    ) -> Result<impl Iterator<Item = &[u8]>, Fault> {
         let (bytes, stride) = self.view(view)?;
         let size = shape.element_bytes();
         let stride = stride.unwrap_or(size);
@@ -190,21 +225,32 @@ impl<'a> Accessors<'a> {
     }
 
     /// A view's bytes and stride.
-    fn view(&mut self, index: Index<View>) -> Result<(&[u8], Option<usize>), String> {
+    pub fn view(&mut self, index: Index<View>) -> Result<(&[u8], Option<usize>), Fault> {
         let view = find(&self.document.buffer_views, "buffer view", index.value())?;
-        extensions::refuse_marked(self.document, view.extensions.as_ref().map(|all| &all.others))?;
+        // Some exporters write 0 for tightly packed, as glTF 1 did.
+        let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
+        let mark = |name: &&str| view.extensions.as_ref()?.others.get(*name);
+        if let Some(mark) = extensions::MESHOPT.iter().find_map(mark) {
+            let within = |fault: Fault| fault.within(format!("buffer view {index}"));
+            let bytes = match self.expanded.entry(index.value()) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    entry.insert(meshopt::expand(mark, &mut self.buffers).map_err(within)?)
+                }
+            };
+            return Ok((bytes, stride));
+        }
         let buffer = self.buffers.get(view.buffer.value())?;
         let bytes = slice(buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0)
             .ok_or_else(|| {
                 damaged(format!("buffer view {index} runs past the end of buffer {}", view.buffer))
             })?;
-        // Some exporters write 0 for tightly packed, as glTF 1 did.
-        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+        Ok((bytes, stride))
     }
 }
 
-fn inside(index: Index<Accessor>) -> impl Fn(String) -> String {
-    move |error| format!("accessor {index}: {error}")
+fn inside(index: Index<Accessor>) -> impl Fn(Fault) -> Fault {
+    move |fault| fault.within(format!("accessor {index}"))
 }
 
 fn slice(bytes: &[u8], offset: u64, length: u64) -> Option<&[u8]> {

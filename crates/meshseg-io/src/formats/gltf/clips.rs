@@ -9,22 +9,21 @@ use super::curve::Curve;
 use super::document::{Animation, Document, Target};
 use super::figure::{Figure, Pose};
 use super::timing::Timing;
-use super::{damaged, extensions, find, listed, reserve};
+use super::{damaged, extensions, find, reserve};
+use crate::error::Fault;
 use crate::formats::MOST_FRAMES;
-use crate::formats::scene::Selection;
+use crate::formats::scene::{Selection, Timetable, blame_clip};
 
 /// Matrices and curves over all frames. Unlike vertices, they take time but no memory.
 const MOST_EVALUATIONS: usize = 2_000_000_000;
 
-/// Each clip's name and the times of its frames.
-type Timetable = Vec<(String, Vec<f64>)>;
-
-pub struct Clip {
-    pub first_frame: usize,
-    tracks: Vec<Track>,
+pub enum Clip {
+    Tracks(Vec<Track>),
+    /// The slots and numbers of morph targets that are fully on.
+    Targets(Vec<(usize, usize)>),
 }
 
-struct Track {
+pub struct Track {
     slot: usize,
     property: Property,
     curve: Curve,
@@ -46,7 +45,13 @@ struct Binding<'a> {
 
 impl Clip {
     pub fn apply(&self, time: f64, pose: &mut Pose) {
-        for Track { slot, property, curve } in &self.tracks {
+        let tracks = match self {
+            Self::Tracks(tracks) => tracks,
+            Self::Targets(all) => {
+                return all.iter().for_each(|&(slot, at)| pose.morph_weights[slot][at] = 1.0);
+            }
+        };
+        for Track { slot, property, curve } in tracks {
             let vector = || {
                 let mut numbers = [0.0; 3];
                 curve.sample(time, &mut numbers);
@@ -66,23 +71,19 @@ impl Clip {
     }
 }
 
-/// The selected clips, in the file's order. Their frames start at 1.
+/// The selected clips, in the file's order.
 pub fn read(
     document: &Document,
     accessors: &mut Accessors,
     figure: &Figure,
     selection: &Selection,
     warnings: &mut Vec<String>,
-) -> Result<(Vec<Clip>, Timetable), String> {
-    let blame = |name: &str, error: String| {
-        let others = document.animations.len() > 1;
-        let way_round = if others { ", or pick other clips with --clip" } else { "" };
-        format!("clip \"{name}\": {error}{way_round}")
-    };
+) -> Result<(Vec<Clip>, Timetable), Fault> {
+    let count = document.animations.len();
     let (mut bound, mut bytes) = (Vec::new(), 0.0);
-    for (name, animation) in pick(document, &selection.clips)? {
-        let bindings = bind(document, figure, animation).map_err(|error| blame(&name, error))?;
-        bytes += measure(accessors, &bindings).map_err(|error| blame(&name, error))?;
+    for (name, animation) in selection.choose_clips(named(document))? {
+        let bindings = bind(document, figure, animation).map_err(blame_clip(&name, count))?;
+        bytes += measure(accessors, &bindings).map_err(blame_clip(&name, count))?;
         if animation.channels.iter().any(|channel| is_beyond_us(&channel.target)) {
             let extension = extensions::ANIMATION_POINTER;
             warnings
@@ -92,50 +93,34 @@ pub fn read(
     }
     reserve(bytes)?;
 
-    let (mut clips, mut timetable, mut frames) = (Vec::new(), Vec::new(), 1);
+    let (mut clips, mut timetable) = (Vec::new(), Timetable::after_rest());
     let (matrices, mut evaluations) = (figure.matrix_count(), 0);
     for (name, bindings) in bound {
         let (tracks, timing) =
-            read_tracks(accessors, figure, &bindings).map_err(|error| blame(&name, error))?;
+            read_tracks(accessors, figure, &bindings).map_err(blame_clip(&name, count))?;
         let cost = matrices + tracks.len();
-        let room = (MOST_FRAMES - frames).min((MOST_EVALUATIONS - evaluations) / cost);
-        let times = timing.frames(selection.fps, room).map_err(|count| {
-            let fault = format!("it would have {count:.3e} frames, and the limit leaves {room}");
-            blame(&name, format!("{fault}; give a lower --fps"))
-        })?;
-        clips.push(Clip { first_frame: frames, tracks });
-        frames += times.len();
+        let room = (MOST_FRAMES - timetable.frames()).min((MOST_EVALUATIONS - evaluations) / cost);
+        let times = timing.frames(selection.fps, room).map_err(blame_clip(&name, count))?;
+        clips.push(Clip::Tracks(tracks));
         evaluations += times.len() * cost;
-        timetable.push((name, times));
+        timetable.push(name, times);
     }
     Ok((clips, timetable))
 }
 
-fn pick<'a>(
-    document: &'a Document,
-    wanted: &[String],
-) -> Result<Vec<(String, &'a Animation)>, String> {
+fn named(document: &Document) -> Vec<(String, &Animation)> {
     let named = document.animations.iter().enumerate().map(|(number, animation)| {
         let name = animation.name.clone().filter(|name| !name.is_empty());
         (name.unwrap_or_else(|| format!("#{number}")), animation)
     });
-    let mut clips: Vec<_> = named.collect();
-    if let Some(unknown) = wanted.iter().find(|&name| clips.iter().all(|clip| clip.0 != *name)) {
-        let remedy = match listed(clips.iter().map(|(name, _)| name.as_str())) {
-            names if names.is_empty() => "the file has none, so leave out --clip".into(),
-            names => format!("give --clip one of {names}"),
-        };
-        return Err(format!("there is no clip \"{unknown}\"; {remedy}"));
-    }
-    clips.retain(|(name, _)| wanted.is_empty() || wanted.contains(name));
-    Ok(clips)
+    named.collect()
 }
 
 fn bind<'a>(
     document: &Document,
     figure: &Figure,
     animation: &'a Animation,
-) -> Result<Vec<Binding<'a>>, String> {
+) -> Result<Vec<Binding<'a>>, Fault> {
     let mut bindings = Vec::new();
     for channel in &animation.channels {
         let sampler = find(&animation.samplers, "sampler", channel.sampler)?;
@@ -180,7 +165,7 @@ fn is_beyond_us(target: &Target) -> bool {
 }
 
 /// The memory that reading the channels takes.
-fn measure(accessors: &mut Accessors, bindings: &[Binding]) -> Result<f64, String> {
+fn measure(accessors: &mut Accessors, bindings: &[Binding]) -> Result<f64, Fault> {
     let mut bytes = 0.0;
     for Binding { sampler, drives } in bindings {
         bytes += match drives {
@@ -197,7 +182,7 @@ fn read_tracks(
     accessors: &mut Accessors,
     figure: &Figure,
     bindings: &[Binding],
-) -> Result<(Vec<Track>, Timing), String> {
+) -> Result<(Vec<Track>, Timing), Fault> {
     let (mut tracks, mut timing) = (Vec::new(), Timing::default());
     for &Binding { sampler, drives } in bindings {
         let times = key_times(accessors, sampler);
@@ -230,7 +215,7 @@ fn read_tracks(
     Ok((tracks, timing))
 }
 
-fn key_times(accessors: &mut Accessors, sampler: &Sampler) -> Result<Vec<f32>, String> {
+fn key_times(accessors: &mut Accessors, sampler: &Sampler) -> Result<Vec<f32>, Fault> {
     let times = accessors.finite::<1>(sampler.input)?.into_flattened();
     if times.is_empty() || !times.is_sorted() {
         return Err(damaged(format!("accessor {} holds no ascending key times", sampler.input)));

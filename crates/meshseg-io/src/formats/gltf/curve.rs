@@ -4,7 +4,7 @@ use glam::DQuat;
 use gltf::json::animation::Interpolation;
 
 /// Key times are single precision, so a time this close below a key has reached it.
-pub const KEY_PRECISION: f64 = 2.0 * f32::EPSILON as f64;
+const KEY_PRECISION: f64 = 2.0 * f32::EPSILON as f64;
 
 pub struct Curve {
     pub interpolation: Interpolation,

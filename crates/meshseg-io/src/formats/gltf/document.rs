@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Map;
 
 use super::{damaged, reserve};
+use crate::error::Fault;
 use crate::formats::{scalar, text};
 
 /// The parts of a document that bear on geometry. Nothing in it has been checked.
@@ -24,13 +25,39 @@ pub struct Document {
     pub buffers: Vec<Buffer>,
     pub buffer_views: Vec<View>,
     pub extensions_required: BTreeSet<String>,
-    /// Left as JSON, so that a fault in them stops nothing.
-    pub materials: Value,
     pub meshes: Vec<Mesh>,
     pub nodes: Vec<Node>,
     pub scene: Option<usize>,
     pub scenes: Vec<Roots>,
     pub skins: Vec<Skin>,
+    #[serde(skip)]
+    pub verbatim: Verbatim,
+}
+
+/// What is left as JSON, so that it passes through whole and a fault in it stops nothing.
+#[derive(Default)]
+pub struct Verbatim {
+    /// The materials, and all that they rest on but the images.
+    pub materials: Value,
+    pub images: Value,
+    /// A list for each mesh.
+    pub target_names: Value,
+}
+
+impl Verbatim {
+    fn take_from(json: &mut Value) -> Self {
+        let meshes = json["meshes"].as_array().into_iter().flatten();
+        let target_names = meshes.map(|mesh| mesh["extras"]["targetNames"].clone()).collect();
+        let copied = ["asset", "extensions", "extensionsUsed", "extensionsRequired"];
+        let copied = copied.map(|key| (key, json[key].clone()));
+        let mut take = |key: &str| json.get_mut(key).map(Value::take).unwrap_or_default();
+        let taken = ["materials", "textures", "samplers"].map(|key| (key, take(key)));
+        Self {
+            materials: copied.into_iter().chain(taken).collect(),
+            images: take("images"),
+            target_names,
+        }
+    }
 }
 
 /// Unlike the crate's, it keeps double precision, which a place far from the origin needs.
@@ -84,22 +111,24 @@ struct Preamble {
 }
 
 /// The document and, from a GLB, its binary chunk.
-pub fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), String> {
+pub fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), Fault> {
     let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     reserve(parsed_bytes(json))?;
     // In a `Value` the later of two equal keys wins, as the specification asks.
     let mut json: Value = serde_json::from_str(&text::decode(json)).map_err(invalid)?;
+    let verbatim = Verbatim::take_from(&mut json);
     simplify(&mut json);
     let Preamble { asset } = typed(&json)?;
     if !asset.version.starts_with("2.") {
         return Err(other_version(&asset.version));
     }
     if let Some(least) = asset.min_version.filter(|least| least != "2.0") {
-        return Err(format!(
-            "its minVersion asks for a reader of glTF {least:.20}; export it as glTF 2.0"
+        return Err(Fault::unusable(
+            format!("its minVersion asks for a reader of glTF {least:.20}"),
+            "export it as glTF 2.0",
         ));
     }
-    Ok((typed(json)?, binary))
+    Ok((Document { verbatim, ..typed(json)? }, binary))
 }
 
 /// Takes out what glTF allows but the schema types do not: `extras` of any type, and `4.0` for 4.
@@ -120,11 +149,11 @@ fn simplify(value: &mut Value) {
 }
 
 /// A fault is named by its path, such as `accessors[2].count`.
-fn typed<'a, T: DeserializeOwned>(json: impl Deserializer<'a>) -> Result<T, String> {
+fn typed<'a, T: DeserializeOwned>(json: impl Deserializer<'a>) -> Result<T, Fault> {
     serde_path_to_error::deserialize(json).map_err(invalid)
 }
 
-fn invalid(error: impl Display) -> String {
+fn invalid(error: impl Display) -> Fault {
     damaged(format!("the JSON is not valid glTF: {error}"))
 }
 
@@ -141,11 +170,11 @@ fn parsed_bytes(json: &[u8]) -> f64 {
         + room(b',', 2 * value)
 }
 
-fn other_version(version: &str) -> String {
-    format!("this is glTF version {version:.20}; export it as glTF 2.0")
+fn other_version(version: &str) -> Fault {
+    Fault::unusable(format!("this is glTF version {version:.20}"), "export it as glTF 2.0")
 }
 
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {
     let cut = |part: &str| {
         damaged(format!("the file ends at byte {}, before the end of {part}", bytes.len()))
     };

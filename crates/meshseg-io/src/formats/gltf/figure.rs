@@ -11,11 +11,12 @@ use super::document::Document;
 use super::hierarchy::{Hierarchy, Local, affine, widen};
 use super::mesh::{self, Primitive, Size};
 use super::objects::Object;
-use super::{damaged, extensions, find, listed, reserve};
-use crate::formats::{MOST_ELEMENTS, Owner};
+use super::{damaged, extensions, find, reserve};
+use crate::error::{Fault, quoted};
+use crate::formats::MOST_ELEMENTS;
 
-/// Its index in the triangle and in the polygons, its UV and its normal.
-const BYTES_A_CORNER: f64 = 36.0;
+/// Its index in the triangle and in the polygons, and its face's material.
+const BYTES_A_CORNER: f64 = 16.0;
 /// Its skin influences, and its place in one frame in both precisions.
 const BYTES_A_VERTEX: f64 = 108.0;
 
@@ -34,7 +35,7 @@ pub struct Figure {
 pub struct Instance {
     pub name: String,
     pub slot: usize,
-    mesh: usize,
+    pub mesh: usize,
     skin: Option<usize>,
 }
 
@@ -84,11 +85,11 @@ impl Figure {
         hierarchy: &Hierarchy,
         objects: &[Object],
         warnings: &mut Vec<String>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Fault> {
         let sizes = measure(document, accessors, objects)?;
         let mut warn = |fault: &str, applies: &dyn Fn(&Object) -> bool| {
             let names = objects.iter().filter(|object| applies(object));
-            let names = listed(names.map(|object| object.name.as_str()));
+            let names = quoted(names.map(|object| object.name.as_str()));
             if !names.is_empty() {
                 warnings.push(format!("{fault}: {names}"));
             }
@@ -129,9 +130,10 @@ impl Figure {
         }
 
         if figure.meshes.values().flatten().all(|primitive| primitive.triangles.is_empty()) {
-            return Err("the objects have no triangles, and points or lines have no surface to \
-                        divide; export them with faces"
-                .into());
+            return Err(Fault::unusable(
+                "the objects have no triangles, and points or lines have no surface to divide",
+                "export them with faces",
+            ));
         }
         warn("vertices without skin weights follow their first joint in", &|object| {
             let primitives = skin_of(object).and(figure.meshes.get(&object.mesh));
@@ -147,7 +149,7 @@ impl Figure {
         accessors: &mut Accessors,
         object: &Object,
         morph_targets: usize,
-    ) -> Result<(), String> {
+    ) -> Result<(), Fault> {
         let (node, mesh) = (&document.nodes[object.node], &document.meshes[object.mesh]);
         if let Entry::Vacant(entry) = self.meshes.entry(object.mesh) {
             entry.insert(mesh::read(accessors, mesh)?);
@@ -176,20 +178,15 @@ impl Figure {
         Ok(())
     }
 
-    /// Every primitive of every instance, in the order of their vertices.
-    pub fn primitives(&self) -> impl Iterator<Item = (&Instance, &Primitive)> {
-        self.instances.iter().flat_map(|instance| {
-            self.meshes[&instance.mesh].iter().map(move |primitive| (instance, primitive))
-        })
+    pub fn primitives_of(&self, instance: &Instance) -> &[Primitive] {
+        &self.meshes[&instance.mesh]
     }
 
-    pub fn owners(&self) -> Vec<Owner> {
-        let owners = self.instances.iter().scan(0, |faces, instance| {
-            let (first_face, primitives) = (*faces, self.meshes[&instance.mesh].iter());
-            *faces += primitives.map(|primitive| primitive.triangles.len()).sum::<usize>();
-            Some(Owner { name: instance.name.clone(), first_face })
-        });
-        owners.collect()
+    /// Every primitive of every instance, in the order of their vertices.
+    fn primitives(&self) -> impl Iterator<Item = (&Instance, &Primitive)> {
+        self.instances
+            .iter()
+            .flat_map(|own| self.primitives_of(own).iter().map(move |one| (own, one)))
     }
 
     /// How many matrices make up a [`Placement`].
@@ -248,7 +245,7 @@ fn measure(
     document: &Document,
     accessors: &mut Accessors,
     objects: &[Object],
-) -> Result<BTreeMap<usize, Size>, String> {
+) -> Result<BTreeMap<usize, Size>, Fault> {
     let (mut sizes, mut skins, mut total) = (BTreeMap::new(), BTreeSet::new(), Size::default());
     let mut add = |object: &Object| {
         let node = &document.nodes[object.node];
@@ -256,7 +253,7 @@ fn measure(
         let size = match sizes.entry(object.mesh) {
             Entry::Occupied(entry) => *entry.get(),
             Entry::Vacant(entry) => {
-                *entry.insert(mesh::measure(document, accessors, &document.meshes[object.mesh])?)
+                *entry.insert(mesh::measure(accessors, &document.meshes[object.mesh])?)
             }
         };
         total.vertices += size.vertices;
@@ -280,7 +277,7 @@ fn measure(
         if count > MOST_ELEMENTS as f64 {
             let fault =
                 format!("the objects have {count} {what}, and the limit is {MOST_ELEMENTS}");
-            return Err(format!("{fault}; pick fewer objects with --object"));
+            return Err(Fault::unusable(fault, "pick fewer objects with --object"));
         }
     }
     let bytes = total.bytes + total.vertices * BYTES_A_VERTEX + total.corners * BYTES_A_CORNER;
@@ -292,7 +289,7 @@ fn read_joints(
     accessors: &mut Accessors,
     skin: &json::Skin,
     slots: &HashMap<usize, usize>,
-) -> Result<Vec<Joint>, String> {
+) -> Result<Vec<Joint>, Fault> {
     let count = skin.joints.len();
     let matrices = match skin.inverse_bind_matrices {
         Some(index) => accessors.finite(index)?.into_iter().take(count).map(affine).collect(),
@@ -308,7 +305,9 @@ fn read_joints(
         .collect())
 }
 
-fn blame(object: &Object, among: &[Object]) -> impl Fn(String) -> String {
-    let way_round = if among.len() > 1 { ", or pick other objects with --object" } else { "" };
-    move |error| format!("object \"{}\": {error}{way_round}", object.name)
+fn blame(object: &Object, among: &[Object]) -> impl Fn(Fault) -> Fault {
+    move |fault| {
+        let fault = fault.within(format!("object \"{}\"", object.name));
+        fault.or_else(among.len() > 1, "pick other objects with --object")
+    }
 }

@@ -4,6 +4,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 use super::document::{Document, Node};
 use super::{damaged, find};
+use crate::error::Fault;
 
 pub struct Hierarchy {
     pub parents: Vec<Option<usize>>,
@@ -14,7 +15,7 @@ pub struct Hierarchy {
 }
 
 impl Hierarchy {
-    pub fn new(document: &Document) -> Result<Self, String> {
+    pub fn new(document: &Document) -> Result<Self, Fault> {
         let nodes = &document.nodes;
         let mut parents = vec![None; nodes.len()];
         for (parent, node) in nodes.iter().enumerate() {

@@ -5,8 +5,8 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Accessor, Index};
 
 use super::accessors::Accessors;
-use super::document::Document;
-use super::{damaged, extensions};
+use super::damaged;
+use crate::error::Fault;
 
 /// What a mesh takes, worked out before anything is decoded.
 #[derive(Clone, Copy, Default)]
@@ -25,10 +25,8 @@ pub struct Primitive {
     /// Each morph target's displacements; empty if it moves nothing.
     pub displacements: Vec<Vec<[f32; 3]>>,
     pub influences: Option<Influences>,
-    pub uvs: Option<Index<Accessor>>,
-    pub material: Option<usize>,
-    pub normals: Option<Index<Accessor>>,
-    pub normal_displacements: Vec<Option<Index<Accessor>>>,
+    /// Its place among its mesh's, including those that have no triangles.
+    pub number: usize,
 }
 
 /// For each vertex, the joints that move it, with weights that sum to 1.
@@ -46,30 +44,21 @@ impl Influences {
     }
 }
 
-pub fn measure(
-    document: &Document,
-    accessors: &mut Accessors,
-    mesh: &json::Mesh,
-) -> Result<Size, String> {
+pub fn measure(accessors: &mut Accessors, mesh: &json::Mesh) -> Result<Size, Fault> {
     let mut size = Size::default();
     for primitive in &mesh.primitives {
-        let marks = primitive.extensions.as_ref().map(|all| &all.others);
         size.morph_targets = size.morph_targets.max(targets(primitive).len());
         let Some((mode, positions)) = surface(primitive)? else {
             size.skipped += 1;
             continue;
         };
-        extensions::refuse_marked(document, marks)?;
-        // Not every exporter lists Draco as required when it leaves out the plain data.
-        if marks.is_some_and(|marks| marks.contains_key(extensions::DRACO))
-            && document.accessors.get(positions.value()).is_some_and(|a| a.buffer_view.is_none())
-        {
-            return Err(extensions::lack(extensions::DRACO));
-        }
+        accessors.unpack(primitive)?;
         let vertices = accessors.count(positions)?;
         let listed = primitive.indices.map_or(Ok(vertices), |indices| accessors.count(indices))?;
         size.vertices += vertices as f64;
-        size.corners += listed as f64 * if mode == Mode::Triangles { 1.0 } else { 3.0 };
+        let corners = listed as f64 * if mode == Mode::Triangles { 1.0 } else { 3.0 };
+        size.corners += corners;
+        size.bytes += corners * (primitive.attributes.len() * size_of::<[f32; 4]>()) as f64;
 
         let attributes = primitive.attributes.iter().filter_map(|(semantic, &index)| {
             use Semantic::{Joints, Normals, Positions, TexCoords, Weights};
@@ -93,9 +82,9 @@ pub fn measure(
 }
 
 /// The primitives that have triangles, of a mesh that has been [`measure`]d.
-pub fn read(accessors: &mut Accessors, mesh: &json::Mesh) -> Result<Vec<Primitive>, String> {
+pub fn read(accessors: &mut Accessors, mesh: &json::Mesh) -> Result<Vec<Primitive>, Fault> {
     let mut primitives = Vec::new();
-    for primitive in &mesh.primitives {
+    for (number, primitive) in mesh.primitives.iter().enumerate() {
         let Some((mode, positions)) = surface(primitive)? else { continue };
         let positions = accessors.finite(positions)?;
         let displacements = targets(primitive)
@@ -105,26 +94,23 @@ pub fn read(accessors: &mut Accessors, mesh: &json::Mesh) -> Result<Vec<Primitiv
             displacements: displacements.collect::<Result<_, _>>()?,
             triangles: triangles(accessors, primitive, mode, positions.len())?,
             influences: influences(accessors, primitive, positions.len())?,
-            uvs: attribute(primitive, Semantic::TexCoords(0)),
-            material: primitive.material.map(|material| material.value()),
-            normals: attribute(primitive, Semantic::Normals),
-            normal_displacements: targets(primitive).iter().map(|target| target.normals).collect(),
+            number,
             positions,
         });
     }
     Ok(primitives)
 }
 
-fn attribute(primitive: &json::mesh::Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
+pub fn attribute(primitive: &json::mesh::Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
     primitive.attributes.get(&Valid(semantic)).copied()
 }
 
-fn targets(primitive: &json::mesh::Primitive) -> &[json::mesh::MorphTarget] {
+pub fn targets(primitive: &json::mesh::Primitive) -> &[json::mesh::MorphTarget] {
     primitive.targets.as_deref().unwrap_or_default()
 }
 
 /// The mode and positions, if the primitive is made of triangles.
-fn surface(primitive: &json::mesh::Primitive) -> Result<Option<(Mode, Index<Accessor>)>, String> {
+fn surface(primitive: &json::mesh::Primitive) -> Result<Option<(Mode, Index<Accessor>)>, Fault> {
     match primitive.mode {
         Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) => {
             Ok(attribute(primitive, Semantic::Positions).map(|positions| (mode, positions)))
@@ -139,7 +125,7 @@ fn triangles(
     primitive: &json::mesh::Primitive,
     mode: Mode,
     vertices: usize,
-) -> Result<Vec<[u32; 3]>, String> {
+) -> Result<Vec<[u32; 3]>, Fault> {
     let corners = match primitive.indices {
         None => (0..vertices as u32).collect(),
         Some(index) => {
@@ -166,7 +152,7 @@ fn influences(
     accessors: &mut Accessors,
     primitive: &json::mesh::Primitive,
     vertices: usize,
-) -> Result<Option<Influences>, String> {
+) -> Result<Option<Influences>, Fault> {
     let mut sets = Vec::new();
     for (semantic, &joints) in &primitive.attributes {
         let &Valid(Semantic::Joints(set)) = semantic else { continue };

@@ -1,93 +1,142 @@
-//! The polygons, UVs and normals of a figure in its unanimated pose.
+//! The polygons and attributes of a figure in its unanimated pose.
 
-use glam::{DAffine2, DMat3, DVec3, Vec2};
+use glam::DMat3;
+use gltf::json::mesh::Semantic;
+use gltf::json::{self, Accessor, Index};
 use meshseg_mesh::Polygons;
+use serde::Deserialize;
 
 use super::accessors::Accessors;
 use super::document::Document;
-use super::figure::{Figure, Instance, Placement, displace};
+use super::figure::{Figure, displace};
 use super::hierarchy::widen;
-use super::mesh::Primitive;
-use super::uv_transform;
-use crate::formats::scene::Shading;
+use super::mesh::{attribute, targets};
+use super::{damaged, extensions};
+use crate::asset::{Layer, Section, turned_normal, turned_tangent};
+use crate::error::Fault;
 
+/// One section for each primitive.
 pub fn assemble(
     document: &Document,
     figure: &Figure,
     accessors: &mut Accessors,
-) -> Result<(Polygons, Shading), String> {
+    warnings: &mut Vec<String>,
+) -> Result<(Polygons, Vec<Section>), Fault> {
     let placement = figure.place(&figure.rest);
-    let mut polygons = Polygons::default();
-    let mut shading = Shading {
-        uvs: figure.primitives().any(|(_, primitive)| primitive.uvs.is_some()).then(Vec::new),
-        normals: figure
-            .primitives()
-            .any(|(_, primitive)| primitive.normals.is_some())
-            .then(Vec::new),
-    };
-    let mut first_vertex = 0;
-    for (instance, primitive) in figure.primitives() {
-        let blame = |error| format!("object \"{}\": {error}", instance.name);
-        // The joints of a skin could disagree, and then most vertices decide.
-        let transforms = placement.transforms(instance, primitive);
-        let mirrored = transforms.filter(|transform| transform.matrix3.determinant() < 0.0).count();
-        let order = if 2 * mirrored > primitive.positions.len() { [0, 2, 1] } else { [0, 1, 2] };
-        let triangles = primitive.triangles.iter().map(|corners| order.map(|at| corners[at]));
+    let (mut polygons, mut sections, mut first_vertex) = (Polygons::default(), Vec::new(), 0);
+    let materials = document.verbatim.materials["materials"].as_array().map_or(0, Vec::len);
+    for (object, instance) in figure.instances.iter().enumerate() {
+        let blame = |fault: Fault| fault.within(format!("object \"{}\"", instance.name));
+        for primitive in figure.primitives_of(instance) {
+            let turns =
+                Vec::from_iter(placement.transforms(instance, primitive).map(|own| own.matrix3));
+            // The joints of a skin could disagree, and then most vertices decide.
+            let mirrored = turns.iter().filter(|turn| turn.determinant() < 0.0).count();
+            let order = if 2 * mirrored > turns.len() { [0, 2, 1] } else { [0, 1, 2] };
+            let triangles =
+                Vec::from_iter(primitive.triangles.iter().map(|own| order.map(|at| own[at])));
+            let faces = polygons.len()..polygons.len() + triangles.len();
+            triangles
+                .iter()
+                .for_each(|corners| polygons.push(&corners.map(|at| first_vertex + at)));
+            first_vertex += turns.len() as u32;
 
-        triangles.clone().for_each(|corners| polygons.push(&corners.map(|at| first_vertex + at)));
-        first_vertex += primitive.positions.len() as u32;
-        if let Some(all) = &mut shading.uvs {
-            let transform = primitive.material.map_or(DAffine2::IDENTITY, |material| {
-                uv_transform::of_material(&document.materials[material])
+            let stored = &document.meshes[instance.mesh].primitives[primitive.number];
+            let material = stored
+                .material
+                .map(|own| own.value() as u32)
+                .filter(|&own| (own as usize) < materials);
+            let mut attributes =
+                Attributes { accessors, stored, corners: triangles.as_flattened(), turns: &turns };
+            let normals =
+                attributes.normals(&figure.rest.morph_weights[instance.slot]).map_err(blame)?;
+            let mut section = Section {
+                object,
+                materials: vec![material; faces.len()],
+                faces,
+                is_faceted: normals.is_none() && 3 * triangles.len() == turns.len(),
+                variants: variants(stored, materials),
+                normals,
+                ..Section::default()
+            };
+            if let Err(fault) = attributes.add_others(&mut section) {
+                warnings.push(blame(fault.within("some attributes are left out")).to_string());
+            }
+            sections.push(section);
+        }
+    }
+    Ok((polygons, sections))
+}
+
+/// One primitive's.
+struct Attributes<'a, 'b> {
+    accessors: &'a mut Accessors<'b>,
+    stored: &'a json::mesh::Primitive,
+    corners: &'a [u32],
+    /// Each vertex's way into world space.
+    turns: &'a [DMat3],
+}
+
+impl Attributes<'_, '_> {
+    fn read<const N: usize>(&mut self, index: Index<Accessor>) -> Result<Vec<[f32; N]>, Fault> {
+        match self.accessors.count(index)? == self.turns.len() {
+            true => self.accessors.floats(index),
+            false => Err(damaged(format!("accessor {index} lacks an element for each vertex"))),
+        }
+    }
+
+    fn by_corner<T: Copy>(&self, of_vertices: impl Iterator<Item = T>) -> Vec<T> {
+        let of_vertices = Vec::from_iter(of_vertices);
+        self.corners.iter().map(|&vertex| of_vertices[vertex as usize]).collect()
+    }
+
+    fn normals(&mut self, morph_weights: &[f64]) -> Result<Option<Vec<[f32; 3]>>, Fault> {
+        let Some(index) = attribute(self.stored, Semantic::Normals) else { return Ok(None) };
+        let mut normals = Vec::from_iter(self.read(index)?.into_iter().map(widen));
+        for (target, &weight) in targets(self.stored).iter().zip(morph_weights) {
+            if let Some(index) = target.normals.filter(|_| weight != 0.0) {
+                displace(&mut normals, &self.read(index)?, weight);
+            }
+        }
+        let placed = normals.into_iter().zip(self.turns);
+        Ok(Some(self.by_corner(placed.map(|(normal, &turn)| turned_normal(normal, turn)))))
+    }
+
+    fn add_others(&mut self, section: &mut Section) -> Result<(), Fault> {
+        let stored = self.stored;
+        let sets = |semantic: fn(u32) -> Semantic| {
+            (0..).map_while(move |set| attribute(stored, semantic(set)))
+        };
+        for index in sets(Semantic::TexCoords) {
+            let upwards = self.read(index)?.into_iter().map(|[u, v]| [u, 1.0 - v]);
+            section.uv_sets.push(Layer::new("", self.by_corner(upwards)));
+        }
+        for index in sets(Semantic::Colors) {
+            let colours = match self.accessors.width(index)? {
+                3 => self.read(index)?.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect(),
+                _ => self.read(index)?,
+            };
+            section.colour_sets.push(Layer::new("", self.by_corner(colours.into_iter())));
+        }
+        if let Some(index) = attribute(stored, Semantic::Tangents) {
+            let each = self.read(index)?.into_iter().zip(self.turns);
+            let placed = each.map(|([x, y, z, sign], &turn)| {
+                turned_tangent(widen([x, y, z]), sign.into(), turn)
             });
-            let own = uvs(accessors, primitive, transform).map_err(blame)?;
-            all.extend(triangles.clone().flatten().map(|vertex| own[vertex as usize]));
+            section.tangents = Some(self.by_corner(placed));
         }
-        if let Some(all) = &mut shading.normals {
-            let own = normals(accessors, figure, &placement, instance, primitive).map_err(blame)?;
-            all.extend(triangles.flatten().map(|vertex| own[vertex as usize]));
-        }
+        Ok(())
     }
-    Ok((polygons, shading))
 }
 
-fn uvs(
-    accessors: &mut Accessors,
-    primitive: &Primitive,
-    transform: DAffine2,
-) -> Result<Vec<[f32; 2]>, String> {
-    let Some(index) = primitive.uvs else { return Ok(vec![[0.0; 2]; primitive.positions.len()]) };
-    let upwards = |stored: [f32; 2]| {
-        let uv = transform.transform_point2(Vec2::from(stored).as_dvec2()).as_vec2();
-        if uv.is_finite() { [uv.x, 1.0 - uv.y] } else { [0.0; 2] }
-    };
-    Ok(accessors.floats(index)?.into_iter().map(upwards).collect())
-}
-
-fn normals(
-    accessors: &mut Accessors,
-    figure: &Figure,
-    placement: &Placement,
-    instance: &Instance,
-    primitive: &Primitive,
-) -> Result<Vec<[f32; 3]>, String> {
-    let Some(index) = primitive.normals else {
-        return Ok(vec![[0.0; 3]; primitive.positions.len()]);
-    };
-    let mut normals = Vec::from_iter(accessors.floats(index)?.into_iter().map(widen));
-    let weights = &figure.rest.morph_weights[instance.slot];
-    for (target, &weight) in primitive.normal_displacements.iter().zip(weights) {
-        if let Some(index) = target.filter(|_| weight != 0.0) {
-            displace(&mut normals, &accessors.floats(index)?, weight);
-        }
+fn variants(primitive: &json::mesh::Primitive, materials: usize) -> Vec<(u32, Vec<u32>)> {
+    #[derive(Deserialize)]
+    struct Mapping {
+        material: u32,
+        variants: Vec<u32>,
     }
-    let placed = normals.into_iter().zip(placement.transforms(instance, primitive));
-    Ok(placed.map(|(normal, transform)| turn(normal, transform.matrix3).as_vec3().into()).collect())
-}
-
-/// The direction of M⁻ᵀn, by cofactors, which exist even where M flattens the mesh.
-fn turn(normal: DVec3, matrix: DMat3) -> DVec3 {
-    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix;
-    let turned = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * normal;
-    if matrix.determinant() < 0.0 { -turned } else { turned }.normalize_or_zero()
+    let mark = primitive.extensions.as_ref().and_then(|all| all.others.get(extensions::VARIANTS));
+    let mappings = mark.and_then(|mark| Vec::<Mapping>::deserialize(&mark["mappings"]).ok());
+    let sound = mappings.into_iter().flatten().filter(|own| (own.material as usize) < materials);
+    sound.map(|own| (own.material, own.variants)).collect()
 }

@@ -1,13 +1,12 @@
 //! The times at which a clip is sampled.
 
-use super::curve::KEY_PRECISION;
+use crate::error::Fault;
+use crate::formats::scene::{check_room, sample_times};
 
 const DEFAULT_FPS: f64 = 30.0;
 /// Keys further apart than a tenth of a second outline a curve, and are not frames.
 const LONGEST_BAKED_STEP: f32 = 0.101;
 const BAKED_STEP_TOLERANCE: f32 = 0.05;
-/// A last key this few frames after a sample takes its place.
-const SAME_FRAME: f64 = 1e-3;
 
 /// What the key times of a clip's channels have in common.
 #[derive(Default)]
@@ -28,21 +27,15 @@ impl Timing {
         }
     }
 
-    /// The frames' times from 0 to the last key, or else their number if it is above `most`.
-    pub fn frames(&self, fps: Option<f64>, most: usize) -> Result<Vec<f64>, f64> {
+    /// The frames' times from 0 to the last key. There may be no more than `most`.
+    pub fn frames(&self, fps: Option<f64>, most: usize) -> Result<Vec<f64>, Fault> {
         if fps.is_none() && self.is_baked() {
             let later = self.densest.iter().filter(|&&key| key > 0.0).map(|&key| key.into());
             let times: Vec<f64> = std::iter::once(0.0).chain(later).collect();
-            return if times.len() <= most { Ok(times) } else { Err(times.len() as f64) };
+            return check_room(times.len() as f64, most).map(|()| times);
         }
-        let fps = fps.unwrap_or(DEFAULT_FPS);
         let end = self.range.map_or(0.0, |(_, end)| f64::from(end).max(0.0));
-        let fewest = if end > 0.0 { 1.0 } else { 0.0 };
-        let before_end = (end * fps * (1.0 - KEY_PRECISION) - SAME_FRAME).ceil().max(fewest);
-        if before_end >= most as f64 {
-            return Err(before_end + 1.0);
-        }
-        Ok((0..before_end as usize).map(|frame| frame as f64 / fps).chain([end]).collect())
+        sample_times(end, fps.unwrap_or(DEFAULT_FPS), most)
     }
 
     /// Whether one channel spans the clip in short, even steps. The last step may be shorter.

@@ -17,12 +17,15 @@ use self::variables::{Array, Arrays, Variables};
 use super::scalar::{Coordinate, whole};
 use crate::error::Fault;
 
-pub(super) fn read(bytes: &[u8]) -> Result<(Frame, Polygons), String> {
+pub(super) fn read(bytes: &[u8]) -> Result<(Frame, Polygons), Fault> {
     let arrays = the_mesh(Variables::read(bytes)?)?;
     let frame = if let [Some(x), Some(y), Some(z)] = ["X", "Y", "Z"].map(|name| arrays.get(name)) {
         let counts = [x, y, z].map(|array| array.numbers.len());
         if counts != [counts[0]; 3] {
-            return Err(format!("X, Y and Z have {counts:?} values; save one for each vertex"));
+            return Err(Fault::unusable(
+                format!("X, Y and Z have {counts:?} values"),
+                "save one for each vertex",
+            ));
         }
         let single = [x, y, z].iter().all(|array| array.single_precision);
         frame((0..counts[0]).map(|row| [x, y, z].map(|array| array.numbers.get(row))), single)?
@@ -34,7 +37,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Frame, Polygons), String> {
 }
 
 /// The one set of arrays that has vertices, preferring those that have triangles too.
-fn the_mesh(Variables { loose, mut structs, .. }: Variables) -> Result<Arrays, String> {
+fn the_mesh(Variables { loose, mut structs, .. }: Variables) -> Result<Arrays, Fault> {
     structs.push(("the variables outside any struct".into(), loose));
     structs.retain(|(_, arrays)| {
         arrays.contains_key("VERT") || ["X", "Y", "Z"].iter().all(|name| arrays.contains_key(name))
@@ -43,25 +46,27 @@ fn the_mesh(Variables { loose, mut structs, .. }: Variables) -> Result<Arrays, S
         structs.retain(|(_, arrays)| arrays.contains_key("TRIV"));
     }
     if let [(first, _), (second, _), ..] = &structs[..] {
-        return Err(format!(
-            "it holds {} meshes, such as {first} and {second}; save each pose in a file of its own",
-            structs.len()
+        return Err(Fault::unusable(
+            format!("it holds {} meshes, such as {first} and {second}", structs.len()),
+            "save each pose in a file of its own",
         ));
     }
     structs.pop().map(|(_, arrays)| arrays).ok_or_else(|| {
-        "it holds no mesh; save one struct with the real arrays X, Y and Z (or VERT) and TRIV"
-            .into()
+        Fault::unusable(
+            "it holds no mesh",
+            "save one struct with the real arrays X, Y and Z (or VERT) and TRIV",
+        )
     })
 }
 
 /// The rows of an N × 3 matrix, or the columns of a 3 × N one.
-fn triples(array: &Array, name: &str) -> Result<impl ExactSizeIterator<Item = [f64; 3]>, String> {
+fn triples(array: &Array, name: &str) -> Result<impl ExactSizeIterator<Item = [f64; 3]>, Fault> {
     let (count, triple_stride, axis_stride) = match array.shape[..] {
         [rows, 3] => (rows, 1, rows),
         [3, columns] => (columns, 3, 1),
         _ => {
             let fault = Fault::Shape { found: array.shape.clone(), expected: "N × 3" };
-            return Err(format!("{name}: {fault}"));
+            return Err(fault.within(name));
         }
     };
     Ok((0..count).map(move |triple| {
@@ -69,21 +74,21 @@ fn triples(array: &Array, name: &str) -> Result<impl ExactSizeIterator<Item = [f
     }))
 }
 
-fn frame(points: impl ExactSizeIterator<Item = [f64; 3]>, single: bool) -> Result<Frame, String> {
+fn frame(points: impl ExactSizeIterator<Item = [f64; 3]>, single: bool) -> Result<Frame, Fault> {
     if single { narrowed::<f32>(points) } else { narrowed::<f64>(points) }
 }
 
 fn narrowed<C: Coordinate + Into<f64>>(
     points: impl ExactSizeIterator<Item = [f64; 3]>,
-) -> Result<Frame, String> {
+) -> Result<Frame, Fault> {
     let points: Vec<_> = points.map(|point| point.map(C::narrow)).collect();
     match points.iter().position(|point| point.iter().any(|&value| !value.into().is_finite())) {
-        Some(vertex) => Err(format!("vertex {} (from 1): {}", vertex + 1, Fault::NotFinite)),
+        Some(vertex) => Err(Fault::NotFinite.within(format!("vertex {} (from 1)", vertex + 1))),
         None => Ok(C::frame(points)),
     }
 }
 
-fn triangles(array: &Array, vertices: usize) -> Result<Polygons, String> {
+fn triangles(array: &Array, vertices: usize) -> Result<Polygons, Fault> {
     let corner = |number: f64| match whole(number) {
         Some(index) if (1..=vertices as i64).contains(&index) => Ok(index as u32 - 1),
         Some(index) => Err(Fault::IndexOutOfRange { index, vertices, first: 1 }),
@@ -91,7 +96,7 @@ fn triangles(array: &Array, vertices: usize) -> Result<Polygons, String> {
     };
     let mut polygons = Polygons::default();
     for (row, numbers) in triples(array, "TRIV")?.enumerate() {
-        let in_row = |fault| format!("triangle {} of TRIV: {fault}", row + 1);
+        let in_row = |fault: Fault| fault.within(format!("triangle {} of TRIV", row + 1));
         let [a, b, c] = numbers.map(|number| corner(number).map_err(in_row));
         polygons.push(&[a?, b?, c?]);
     }

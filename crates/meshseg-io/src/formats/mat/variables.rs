@@ -52,13 +52,13 @@ struct Header {
 }
 
 impl Variables {
-    pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        let order = byte_order(bytes).map_err(|fault| fault.to_string())?;
+    pub fn read(bytes: &[u8]) -> Result<Self, Fault> {
+        let order = byte_order(bytes)?;
         let (mut variables, mut rest) = (Self::default(), &bytes[HEADER_BYTES..]);
         while !rest.is_empty() {
             let start = bytes.len() - rest.len();
             let after = variables.read_element(rest, order);
-            rest = after.map_err(|fault| format!("the variable at byte {start}: {fault}"))?;
+            rest = after.map_err(|fault| fault.within(format!("the variable at byte {start}")))?;
         }
         Ok(variables)
     }

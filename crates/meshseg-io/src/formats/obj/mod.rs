@@ -1,8 +1,11 @@
 //! Wavefront OBJ. Vertices are never split, so that they correspond from one pose to the next.
 
+mod look;
+mod mtl;
 mod objects;
-mod shading;
 mod write;
+
+use std::path::Path;
 
 use meshseg_mesh::{Frame, Polygons};
 
@@ -13,11 +16,11 @@ use super::{Contents, Request, Subset, push_polygon};
 use crate::error::{Fault, Flaw, Place};
 use objects::Objects;
 
-pub(super) fn read(text: &str, request: &Request) -> Result<Contents, Flaw> {
+pub(super) fn read(text: &str, path: &Path, request: &Request) -> Result<Contents, Flaw> {
     let mut scanner = Scanner::new(text.as_bytes());
     scanner.check_room_to_parse()?;
-    let mut objects = Objects::new(request.selection);
-    let picking = !request.selection.objects.is_empty();
+    let mut objects = Objects::new(request.wish.selection);
+    let picking = !request.wish.selection.objects.is_empty();
     // When picking, vertices are parsed later, so that those of other objects may be broken.
     let (mut points, mut offsets) = (Vec::new(), Vec::new());
     let mut polygons = Polygons::default();
@@ -63,7 +66,6 @@ pub(super) fn read(text: &str, request: &Request) -> Result<Contents, Flaw> {
     if highest > vertices as i64 {
         return Err(out_of_range(highest, vertices).at(scanner.line_of(highest_offset)));
     }
-    let owners = std::mem::take(&mut objects.owners);
     let objects = objects.into_names().map_err(|fault| fault.at(Place::WholeFile))?;
 
     let mut subset = None;
@@ -77,11 +79,10 @@ pub(super) fn read(text: &str, request: &Request) -> Result<Contents, Flaw> {
     }
     points.shrink_to_fit();
     let mut contents = Contents::single(Frame::F64(points), polygons, scanner.ending())?;
-    if request.shading {
-        contents.shading =
-            shading::read(text, request.selection, contents.polygons.corners().len());
+    if request.look {
+        contents.look = look::read(text, path, request.wish.selection, &contents.polygons);
     }
-    Ok(Contents { objects, owners, subset, ..contents })
+    Ok(Contents { objects, subset, ..contents })
 }
 
 /// Indices count from 1, or back from the last of the `listed` items.

@@ -1,4 +1,4 @@
-use super::shading::Role;
+use super::look::Role;
 use crate::error::{Fault, Flaw};
 use crate::formats::scalar::{ByteOrder, Scalar};
 use crate::formats::text::{Scanner, decode};

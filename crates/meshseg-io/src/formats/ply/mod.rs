@@ -7,7 +7,7 @@ mod ascii;
 mod binary;
 mod face_rows;
 mod header;
-mod shading;
+mod look;
 mod write;
 
 pub(crate) use face_rows::Faces;
@@ -29,8 +29,8 @@ pub(super) fn read(bytes: &[u8], request: &Request) -> Result<Contents, Flaw> {
             binary::read(&header, order, bytes, scanner.offset(), request.faces)
         }
     }?;
-    if request.shading {
-        contents.shading = shading::read(&header, rows(), &contents.polygons).unwrap_or_default();
+    if request.look {
+        contents.look = look::read(&header, rows(), &contents.polygons).unwrap_or_default();
     }
     Ok(contents)
 }

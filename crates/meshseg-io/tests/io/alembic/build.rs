@@ -57,6 +57,10 @@ impl Property {
         Self { metadata: format!("geoScope={scope}"), ..self }
     }
 
+    pub fn colours(self) -> Self {
+        Self { metadata: "geoScope=vtx;interpretation=rgb".into(), ..self }
+    }
+
     /// Counts the archive's samplings from 1; 0 has a sample every second.
     pub fn sampling(self, sampling: u32) -> Self {
         Self { sampling, ..self }
@@ -117,6 +121,12 @@ pub fn instance(name: &str, source: &str) -> Object {
 impl Object {
     pub fn subdivided(self) -> Self {
         Self { metadata: "schema=AbcGeom_SubD_v1", ..self }
+    }
+
+    pub fn with_face_set(mut self, name: &str, faces: &[i32]) -> Self {
+        let schema = compound(".faceset", vec![integers(".faces", &[faces])]);
+        self.children.push(object(name, "schema=AbcGeom_FaceSet_v1", schema, vec![]));
+        self
     }
 
     pub fn shared(self, copies: usize) -> Self {

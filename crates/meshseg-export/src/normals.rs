@@ -1,24 +1,13 @@
 //! Normals for a mesh that came with none.
 
-use std::path::PathBuf;
-
 use glam::DVec3;
 use meshseg_mesh::{Frame, Polygons};
-
-use crate::formats::{Format, SceneFormat};
 
 /// Copies of a vertex whose normals are further apart than this cosine were split for a hard edge.
 const HARD_EDGE: f64 = 0.5;
 
-/// In glTF, and only there, loose triangles with no normals are meant to look flat.
-pub(super) fn is_meant_faceted(rest: &Frame, polygons: &Polygons, sources: &[PathBuf]) -> bool {
-    let is_gltf =
-        |file: &PathBuf| matches!(Format::of(file), Some(Format::Scene(SceneFormat::Gltf)));
-    polygons.corners().len() == rest.len() && sources.iter().any(is_gltf)
-}
-
 /// Each vertex's normal. Copies, which have the same entry in `welds`, share theirs.
-pub(super) fn smooth_normals(
+pub(crate) fn smooth_normals(
     rest: &Frame,
     polygons: &Polygons,
     welds: Option<&[u32]>,
@@ -46,19 +35,6 @@ pub(super) fn smooth_normals(
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_a_soup_from_gltf_is_faceted() {
-        let rest = Frame::F64(vec![[0.0; 3]; 3]);
-        let faceted = |triangles: usize, file: &str| {
-            is_meant_faceted(
-                &rest,
-                &Polygons::from_triangles(&vec![[0, 1, 2]; triangles]),
-                &[file.into()],
-            )
-        };
-        assert!(faceted(1, "a.glb") && !faceted(1, "a.obj") && !faceted(2, "a.glb"));
-    }
 
     #[test]
     fn a_seam_is_smooth_unless_it_is_a_hard_edge() {

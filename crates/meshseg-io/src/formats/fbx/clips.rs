@@ -1,0 +1,75 @@
+//! The selected takes or, in a file with none, blend shapes.
+
+use ufbx::{AnimStack, Scene};
+
+use super::figure::Figure;
+use crate::asset::Numbering;
+use crate::error::Fault;
+use crate::formats::MOST_FRAMES;
+use crate::formats::scene::{Timetable, Wish, blame_clip, sample_times};
+
+/// Elements over all frames. Unlike vertices, they take time but no memory.
+const MOST_EVALUATIONS: usize = 500_000_000;
+const DEFAULT_FPS: f64 = 24.0;
+
+pub enum Clip {
+    Take {
+        stack: usize,
+        start: f64,
+    },
+    /// The blend channels of one name.
+    Shapes(Vec<u32>),
+}
+
+/// The times of a take's first and last keys, if it has any.
+fn keyed(stack: &AnimStack) -> Option<(f64, f64)> {
+    let values = stack.layers.iter().flat_map(|layer| &layer.anim_values);
+    let curves = values.flat_map(|value| value.curves.iter().flatten());
+    let ranges = curves
+        .filter_map(|curve| Some((curve.keyframes.first()?.time, curve.keyframes.last()?.time)));
+    ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+pub fn read(scene: &Scene, figure: &Figure, wish: Wish) -> Result<(Vec<Clip>, Timetable), Fault> {
+    let takes =
+        Vec::from_iter(scene.anim_stacks.iter().enumerate().filter_map(|(number, stack)| {
+            let (name, keys) = (&stack.element.name, keyed(stack)?);
+            let has_range = stack.time_end > stack.time_begin && keys.1 > keys.0;
+            let range = if has_range { (stack.time_begin, stack.time_end) } else { keys };
+            Some((
+                if name.is_empty() { format!("#{number}") } else { name.to_string() },
+                (number, range),
+            ))
+        }));
+    if takes.is_empty() && wish.is_alone {
+        let (names, clips): (Vec<_>, _) =
+            wish.selection.choose_clips(shapes(scene, figure))?.into_iter().unzip();
+        return Ok((clips, Timetable::of_targets(names.into_iter())));
+    }
+    let own_fps =
+        Some(scene.settings.frames_per_second).filter(|&fps| fps.is_finite() && fps > 0.0);
+    let (fps, count) = (wish.selection.fps.or(own_fps).unwrap_or(DEFAULT_FPS), takes.len());
+    let most = MOST_FRAMES.min(MOST_EVALUATIONS / scene.elements.len());
+    let (mut clips, mut timetable) = (Vec::new(), Timetable::after_rest());
+    for (name, (stack, (start, end))) in wish.selection.choose_clips(takes)? {
+        let room = most.saturating_sub(timetable.frames());
+        let times = sample_times(end - start, fps, room).map_err(blame_clip(&name, count))?;
+        clips.push(Clip::Take { stack, start });
+        timetable.push(name, times);
+    }
+    Ok((clips, timetable))
+}
+
+fn shapes(scene: &Scene, figure: &Figure) -> Vec<(String, Clip)> {
+    let (mut names, mut channels) = (Numbering::default(), Vec::<Vec<_>>::new());
+    for blend in figure.instances.iter().flat_map(|own| &scene.meshes[own.mesh].blend_deformers) {
+        for ufbx::Element { name, typed_id, .. } in blend.channels.iter().map(|own| &own.element) {
+            // Maya puts the deformer's name in front.
+            let name = name.strip_prefix(&format!("{}.", blend.element.name)).unwrap_or(name);
+            let number = names.number(name);
+            channels.resize(names.names.len(), Vec::new());
+            channels[number].push(*typed_id);
+        }
+    }
+    names.names.into_iter().zip(channels.into_iter().map(Clip::Shapes)).collect()
+}
