@@ -60,7 +60,8 @@ def test_a_distant_model_keeps_its_precision_in_the_file(dog, tmp_path):
     data = (tmp_path / "far.glb").read_bytes()
     document = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
     positions = document["meshes"][0]["primitives"][0]["attributes"]["POSITION"]
-    lowest = np.add(document["accessors"][positions]["min"], document["nodes"][-1]["translation"])
+    origin = next(node for node in document["nodes"] if node["name"] == "origin")
+    lowest = np.add(document["accessors"][positions]["min"], origin["translation"])
     assert np.allclose(lowest - 3e6, dog.vertices[0].min(0), atol=1e-6)
 
 
