@@ -86,14 +86,14 @@ impl InputArgs {
     /// Reads the input, and says how many seconds that took. `also_read` are the command's other
     /// input files, which no output may replace either.
     pub fn load(&self, also_read: &[&Option<PathBuf>]) -> Result<(Loaded, f64), Error> {
-        self.load_onto(also_read, None)
+        self.load_with(also_read, Input::default())
     }
 
-    /// The same, with an asset to match to it.
-    pub fn load_onto(
+    /// The same, with the `assets` that are to be matched to it.
+    pub fn load_with(
         &self,
         also_read: &[&Option<PathBuf>],
-        onto: Option<PathBuf>,
+        assets: Input,
     ) -> Result<(Loaded, f64), Error> {
         let start = Instant::now();
         let mut loaded = meshseg::load(&Input {
@@ -106,8 +106,8 @@ impl InputArgs {
                 clips: self.clips.clone(),
                 fps: self.fps,
             },
-            onto,
             trust_input: self.trust_input,
+            ..assets
         })?;
         loaded.files.extend(also_read.iter().copied().flatten().cloned());
         let (poses, seconds) = (&loaded.poses, start.elapsed().as_secs_f64());

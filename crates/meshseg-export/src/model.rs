@@ -4,15 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use meshseg_io::{Joint, Look, Section, Skin, Transform};
 use meshseg_mesh::{Frame, Polygons};
 
 use crate::error::ExportError;
 use crate::export::{Export, origin_of};
 use crate::normals::smooth_normals;
-
-const MIRROR: DVec3 = DVec3::new(1.0, 1.0, -1.0);
 
 pub(crate) struct Model<'a> {
     /// In the surface's own coordinates.
@@ -73,42 +71,14 @@ impl<'a> Model<'a> {
         Ok(model)
     }
 
-    /// Joints keep their own axes. Only the topmost turn, and a mirror takes all to their images.
     fn convert_skin(&mut self) {
-        let &mut Self { scale, origin, upright, centre, .. } = self;
-        let mirror = if self.is_mirrored() { MIRROR } else { DVec3::ONE };
-        let turn = DQuat::from_mat3(&(upright * DMat3::from_diagonal(mirror)));
-        let convert = |own: &mut Transform, is_top: bool| {
-            own.translation *= mirror * scale;
-            own.rotation =
-                DQuat::from_vec4((own.rotation.xyz() * mirror * mirror.z).extend(own.rotation.w));
-            if is_top {
-                (own.rotation, own.translation) =
-                    (turn * own.rotation, turn * own.translation - origin);
-            }
-        };
-        let back = DAffine3::from_mat3_translation(upright.transpose() / scale, centre);
-        let Skin { joints, takes, .. } = &mut self.skin;
-        for track in takes.iter_mut().flat_map(|take| &mut take.tracks) {
-            track
-                .keys
-                .iter_mut()
-                .for_each(|key| convert(key, joints[track.joint].parent.is_none()));
+        self.skin.carry(DAffine3::from_mat3_translation(self.upright * self.scale, -self.origin));
+        let (joints, translation) = (&mut self.skin.joints, self.origin);
+        if translation != DVec3::ZERO {
+            let (top, rest) = (joints.len(), Transform { translation, ..Transform::IDENTITY });
+            joints.iter_mut().for_each(|joint| joint.parent = joint.parent.or(Some(top)));
+            joints.push(Joint { name: "origin".into(), parent: None, rest, inverse_bind: None });
         }
-        let top = (origin != DVec3::ZERO).then_some(joints.len());
-        for joint in joints.iter_mut() {
-            convert(&mut joint.rest, joint.parent.is_none());
-            joint.inverse_bind =
-                joint.inverse_bind.map(|own| DAffine3::from_scale(mirror * scale) * own * back);
-            joint.parent = joint.parent.or(top);
-        }
-        let rest = Transform { translation: origin, ..Transform::IDENTITY };
-        joints.extend(top.map(|_| Joint {
-            name: "origin".into(),
-            parent: None,
-            rest,
-            inverse_bind: None,
-        }));
     }
 
     /// Whether faces must be wound the other way round.

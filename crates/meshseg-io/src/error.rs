@@ -85,6 +85,10 @@ pub enum ReadError {
     IdleOption { option: &'static str, path: PathBuf, reason: &'static str },
     #[error("{asset} does not match {input}: {fault}")]
     Unmatched { asset: PathBuf, input: String, fault: MatchError },
+    #[error(
+        "{path} cannot be the skeleton of {subjects} subjects; give only the frames of its own"
+    )]
+    SharedSkeleton { path: PathBuf, subjects: usize },
     #[error("--fps {0} is not a frame rate; give a number above 0")]
     BadFps(f64),
     #[error(transparent)]

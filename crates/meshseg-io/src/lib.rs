@@ -31,17 +31,18 @@ mod staged;
 
 pub use asset::{
     Asset, Channel, GltfMaterials, Image, ImageSource, Joint, Layer, Look, Map, Material, Section,
-    Skin, Space, Take, Track, Transform, Weights, Wrap, each_texture_of, from_srgb, to_srgb,
+    Skin, Space, Take, Track, Transform, Weights, Wrap, each_texture_of, from_srgb, placed,
+    to_srgb,
 };
 pub use error::{Fault, Place, ReadError, Refusal};
 pub use formats::{
-    FloatArray, NpyElement, NpzWriter, Selection, is_far, read_labels, read_npz_floats,
+    FloatArray, NpyElement, NpzWriter, Selection, is_far, matches, read_labels, read_npz_floats,
     read_npz_labels, read_text, write_coloured_ply, write_labels, write_npy, write_obj,
     write_pose_set,
 };
 pub use input::{
-    Clip, Evidence, FrameRange, FrameRangeError, Input, Loaded, Onto, check_suspects, frame_label,
-    load,
+    Bound, Clip, Evidence, FrameRange, FrameRangeError, Input, Loaded, Onto, check_suspects,
+    frame_label, load,
 };
 pub use memory::{Headroom, NotEnoughMemory, check_address_space, check_memory};
 pub use staged::{Commit, Staged, WriteError, discard_staged_files};

@@ -4,6 +4,7 @@
 mod poses;
 mod rig;
 mod segmentation;
+mod skeleton;
 mod work;
 
 use pyo3::prelude::*;

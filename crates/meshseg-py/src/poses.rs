@@ -13,17 +13,30 @@ use serde::Deserialize;
 use crate::work::{self, Reduced, from_json, invalid, to_json};
 
 /// Which frames to take, and how far to trust them.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Choice {
     reference_frame: Option<usize>,
     frames: Option<String>,
     trust_input: bool,
     fps: Option<f64>,
     onto: Option<PathBuf>,
+    skeleton: Option<PathBuf>,
+    offset: i64,
     threads: Option<usize>,
 }
 
 impl Choice {
+    fn matched(&self, mut loaded: Loaded) -> Result<Loaded, Error> {
+        if let Some(file) = &self.skeleton {
+            loaded = loaded.with_skeleton(file, self.offset)?;
+        }
+        if let Some(file) = &self.onto {
+            loaded = loaded.with_onto(file)?;
+        }
+        Ok(loaded)
+    }
+
     fn frames(&self) -> PyResult<Option<FrameRange>> {
         self.frames.as_deref().map(str::parse).transpose().map_err(invalid)
     }
@@ -83,6 +96,8 @@ impl Poses {
             frames: choice.frames()?,
             selection: Selection { objects, clips, fps: choice.fps },
             onto: choice.onto,
+            skeleton: choice.skeleton,
+            offset: choice.offset,
             trust_input: choice.trust_input,
         };
         work::run(py, choice.threads, |_| Ok(Self(meshseg::load(&input)?)))
@@ -110,10 +125,7 @@ impl Poses {
             if let Some(frame) = choice.reference_frame {
                 poses = poses.with_reference(frame)?;
             }
-            let mut loaded = Loaded::from_range(poses, range.as_ref());
-            if let Some(file) = &choice.onto {
-                loaded = loaded.with_onto(file)?;
-            }
+            let loaded = choice.matched(Loaded::from_range(poses, range.as_ref()))?;
             if !choice.trust_input {
                 check_suspects(&loaded)?;
             }
@@ -121,8 +133,14 @@ impl Poses {
         })
     }
 
-    fn with_onto(&self, py: Python<'_>, file: PathBuf) -> PyResult<Self> {
-        work::run(py, None, |_| Ok(Self(self.0.clone().with_onto(&file)?)))
+    /// A copy, with the skeleton and the asset that `choice` names.
+    fn matched(&self, py: Python<'_>, choice: &str) -> PyResult<Self> {
+        let choice: Choice = from_json(choice)?;
+        work::run(py, choice.threads, |_| choice.matched(self.0.clone()).map(Self))
+    }
+
+    fn read_locks(&self, file: PathBuf) -> PyResult<Vec<f64>> {
+        self.0.read_locks(&file).map_err(invalid)
     }
 
     /// All coordinates, end to end, in single precision if every frame is.

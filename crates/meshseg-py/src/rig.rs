@@ -5,6 +5,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::poses::{Labels, Poses};
+use crate::skeleton::Arrays;
 use crate::work::{self, Flat, Reduced, from_json, invalid, to_json};
 
 /// A skeleton, skin weights and animation.
@@ -19,13 +20,20 @@ impl Rig {
         poses: &Poses,
         options: &str,
         labels: Option<Labels>,
+        skeleton: Option<Arrays>,
+        lock_vertices: Option<Vec<f64>>,
         threads: Option<usize>,
     ) -> PyResult<Self> {
         let options = RigOptions {
             labels: labels.as_ref().map(Labels::read).transpose()?,
+            skeleton: skeleton.map(Arrays::into_skeleton).transpose()?,
+            lock_vertices,
             ..from_json(options)?
         };
-        work::run(py, threads, |stop| meshseg::rig(&poses.0.poses, &options, stop)).map(Self)
+        work::run(py, threads, |stop| {
+            meshseg::rig(&poses.0.poses, &options.with_skeleton_of(&poses.0)?, stop)
+        })
+        .map(Self)
     }
 
     fn weights<'py>(&self, py: Python<'py>) -> PyResult<Flat<'py, f32>> {

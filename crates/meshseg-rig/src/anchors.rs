@@ -5,6 +5,7 @@
 //! that counts for more than all else that the bone moves. Its motion is then tamed, and its weights grow.
 
 use crate::Influences;
+use crate::bones::Freedom;
 use crate::draft::Draft;
 use crate::stage::{Stage, Track};
 
@@ -34,7 +35,7 @@ impl Draft {
     pub fn anchor_idle_bones(&mut self, stage: &mut Stage, influences: usize, must_lead: bool) {
         let mut counts = vec![0; self.bones()];
         self.weights.iter().filter_map(clear_leader).for_each(|bone| counts[bone] += 1);
-        if !counts.contains(&0) {
+        if counts.iter().zip(&self.roles).all(|(&count, role)| count > 0 || role.is_given) {
             return;
         }
         let mut supports = vec![Vec::new(); self.bones()];
@@ -46,7 +47,8 @@ impl Draft {
         let mut all = Anchoring { draft: self, stage, influences, counts, cursor: 0 };
         let mut has_changed = false;
         for (bone, (support, track)) in supports.iter().zip(&tracks).enumerate() {
-            if all.counts[bone] == 0 && (must_lead || support.is_empty()) {
+            let is_idle = all.counts[bone] == 0 && (must_lead || support.is_empty());
+            if is_idle && !all.draft.roles[bone].is_given {
                 all.anchor(bone, support, track);
                 has_changed = true;
             }
@@ -66,7 +68,8 @@ impl Anchoring<'_, '_> {
 
     /// Whether a node's leader would still lead so many others.
     fn can_spare(&self, node: usize, kept: usize) -> bool {
-        clear_leader(&self.draft.weights[node]).is_none_or(|bone| self.counts[bone] > kept)
+        self.stage.level.nodes[node].lock < 1.0
+            && clear_leader(&self.draft.weights[node]).is_none_or(|bone| self.counts[bone] > kept)
     }
 
     fn is_free(&self, node: usize, bone: usize) -> bool {
@@ -116,7 +119,9 @@ impl Anchoring<'_, '_> {
         let mut old = self.draft.weights[node];
         if mass.is_none() {
             let donor = old.leader();
-            self.draft.roles[bone].freedom = self.draft.roles[donor].freedom;
+            if self.draft.roles[donor].freedom != Freedom::Locked {
+                self.draft.roles[bone].freedom = self.draft.roles[donor].freedom;
+            }
             self.draft.poses.iter_mut().for_each(|maps| maps[bone] = maps[donor]);
             old = old.renamed(|own| if own == donor { bone } else { own });
         }

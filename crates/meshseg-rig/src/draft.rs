@@ -4,11 +4,12 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 use crate::bones::{BoneSystem, Freedom, targets};
+use crate::given::Given;
 use crate::levels::Level;
 use crate::manners::{Errors, Manners, Prices};
 use crate::problem::Problem;
 use crate::skeleton::Joints;
-use crate::stage::{Misfit, Stage};
+use crate::stage::{Lesson, Misfit, Stage};
 use crate::weights::{WeightsStep, adjacent_bones, nearby_bones, roughness};
 use crate::{Influences, RigSettings};
 
@@ -17,7 +18,7 @@ const HOME_REWARD: f64 = 0.5;
 const MOST_MOMENTUM: f64 = 0.9;
 /// Squares below this, per pose at unit size, are rounding.
 const LEAST_ERROR: f64 = 1e-13;
-/// Up to this many baked bones are moved together.
+/// Up to this many baked or given bones are moved together.
 const MOST_TOGETHER: usize = 64;
 
 /// What is known of a bone besides its weights and motion.
@@ -26,12 +27,25 @@ pub(crate) struct Role {
     pub freedom: Freedom,
     /// Whether it carries a rigid piece, and nothing else.
     pub is_piece: bool,
+    /// Whether it is a user's joint, which stays whatever its weights.
+    pub is_given: bool,
+    /// Whether it may take up weights that it has not.
+    pub deforms: bool,
     /// Its mirror image; itself if it has no other.
     pub image: usize,
 }
 
+impl Role {
+    pub fn rigid(image: usize) -> Self {
+        Self { freedom: Freedom::Rigid, is_piece: false, is_given: false, deforms: true, image }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Draft {
+    manners: Manners,
+    /// Pairs of bones that count as neighbours, whether their regions meet or not.
+    links: Vec<[u16; 2]>,
     pub weights: Vec<Influences>,
     /// The nodes whose weights may not change.
     pub is_held: Vec<bool>,
@@ -72,15 +86,13 @@ fn mean_errors<'a>(
 }
 
 impl Draft {
-    /// Each bone as the rigid motion of its part. `standstills` is no motion, for each pose.
-    pub fn from_parts(problem: &Problem, stage: &Stage, standstills: &[DAffine3]) -> Self {
-        let nodes = &stage.level.nodes;
-        let image = |part: usize| problem.symmetry.as_ref().map_or(part, |all| all.parts[part]);
-        let role = |part| Role { freedom: Freedom::Rigid, is_piece: false, image: image(part) };
-        let mut draft = Self {
-            weights: nodes.iter().map(|node| Influences::only(node.part as usize)).collect(),
-            is_held: vec![false; nodes.len()],
-            roles: (0..problem.parts).map(role).collect(),
+    fn new(problem: &Problem, weights: Vec<Influences>, roles: Vec<Role>) -> Self {
+        Self {
+            manners: problem.manners,
+            links: Vec::new(),
+            is_held: vec![false; weights.len()],
+            weights,
+            roles,
             poses: Vec::new(),
             ahead: Vec::new(),
             momentum: 0.0,
@@ -91,14 +103,66 @@ impl Draft {
             roughness: 1.0,
             cost: None,
             gain: None,
-        };
+        }
+    }
+
+    /// Fits each free bone as if it alone moved its vertices. `given` are the others' motions in each pose.
+    fn start_moving(&mut self, stage: &Stage, given: &[Vec<DAffine3>]) {
+        let freedoms = self.freedoms();
+        let system = BoneSystem::new(stage, &self.weights, &freedoms);
+        let (targets, _) = targets(stage, &self.weights, self.bones());
+        let each = targets.par_iter().zip(given);
+        self.poses = each.map(|(targets, given)| system.separate_fits(targets, given)).collect();
+    }
+
+    /// Each bone as the rigid motion of its part.
+    pub fn from_parts(problem: &Problem, stage: &Stage, lessons: &[Lesson]) -> Self {
+        let image = |part: usize| problem.symmetry.as_ref().map_or(part, |all| all.parts[part]);
+        let weights = stage.level.nodes.iter().map(|node| Influences::only(node.part as usize));
+        let mut draft = Self::new(
+            problem,
+            weights.collect(),
+            (0..problem.parts).map(image).map(Role::rigid).collect(),
+        );
         draft.pin_still_regions(problem, stage.level);
-        let freedoms = draft.freedoms();
-        let system = BoneSystem::new(stage, &draft.weights, &freedoms);
-        let (targets, _) = targets(stage, &draft.weights, draft.bones());
-        let each = targets.par_iter().zip(standstills);
-        draft.poses = each.map(|(targets, &rest)| system.separate_fits(targets, rest)).collect();
+        let still =
+            |lesson: &Lesson| vec![lesson.frame.standstill(&problem.frames.rest); draft.bones()];
+        draft.start_moving(stage, &Vec::from_iter(lessons.iter().map(still)));
         draft.hold_rigid_pieces(stage);
+        draft.measure(stage);
+        draft.halt();
+        draft
+    }
+
+    /// A user's joints, with their own weights and motion as far as they have any.
+    pub fn from_given(problem: &Problem, given: &Given, stage: &Stage, lessons: &[Lesson]) -> Self {
+        let role = |joint: usize| Role {
+            freedom: if given.skeleton.is_locked(joint) { Freedom::Locked } else { Freedom::Rigid },
+            is_given: true,
+            deforms: given.deforms[joint],
+            ..Role::rigid(joint)
+        };
+        let weights = stage.leashes.iter().map(|leash| leash.start).collect();
+        let mut draft = Self::new(problem, weights, (0..problem.parts).map(role).collect());
+        for joint in (0..problem.parts).filter(|&joint| given.deforms[joint]) {
+            // One that leads nowhere, such as a twist joint, is a neighbour of the region that it lies in.
+            let pivot = problem.frames.rest.unit(given.skeleton.bind[joint].translation);
+            let distance = |node: &usize| stage.level.nodes[*node].point.distance_squared(pivot);
+            let nodes = (0..stage.level.len()).step_by(stage.level.len() / 2000 + 1);
+            let around = nodes
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                .map(|at| draft.weights[at].leader());
+            for other in [given.deforming_parent(joint), around].into_iter().flatten() {
+                draft.links.extend([[joint as u16, other as u16], [other as u16, joint as u16]]);
+            }
+        }
+        let motions =
+            Vec::from_iter(lessons.iter().filter_map(|lesson| problem.given_motion(lesson.pose)));
+        match given.skeleton.motion.is_empty() {
+            true => draft.start_moving(stage, &motions),
+            false => draft.poses = motions,
+        }
+        draft.release(stage.level);
         draft.measure(stage);
         draft.halt();
         draft
@@ -137,13 +201,16 @@ impl Draft {
         offered: impl Fn(usize) -> bool,
         work: impl FnOnce(WeightsStep) -> T,
     ) -> T {
-        let Manners { smoothness, reach, choices, glances, .. } = Manners::of(settings);
-        let adjacent = adjacent_bones(stage.level, &self.weights, self.bones());
+        let Manners { smoothness, reach, choices, glances, .. } = self.manners;
+        let mut adjacent = adjacent_bones(stage.level, &self.weights, self.bones());
+        self.links.iter().for_each(|&[own, other]| adjacent[usize::from(own)].push(other));
         let images = settings.mirror.map(|_| self.images());
         work(WeightsStep {
             stage,
             influences: (settings.influences + self.spare_influences).min(crate::MOST_INFLUENCES),
-            nearby: &nearby_bones(&adjacent, reach, choices, offered),
+            nearby: &nearby_bones(&adjacent, reach, choices, |bone| {
+                offered(bone) && self.roles[bone].deforms
+            }),
             glances: if self.is_refined { glances / 4 } else { glances },
             turn: self.turn,
             smoothing: smoothness * self.errors.places / self.roughness,
@@ -157,17 +224,26 @@ impl Draft {
         let blends = |bone: usize| !self.roles[bone].is_piece;
         self.weights =
             self.with_step(stage, settings, blends, |step| step.run(&self.ahead, &self.weights));
+        for ((own, node), leash) in
+            self.weights.iter_mut().zip(&stage.level.nodes).zip(&stage.leashes)
+        {
+            if node.lock > 0.0 && node.lock < 1.0 {
+                let most = settings.influences + self.spare_influences;
+                *own =
+                    Influences::mixed([(&leash.start, node.lock), (&*own, 1.0 - node.lock)], most);
+            }
+        }
         self.turn += 1;
     }
 
     /// The objective but for a constant, measured on every node.
-    pub fn objective(&self, stage: &Stage, settings: &RigSettings) -> f64 {
+    pub fn objective(&self, stage: &Stage) -> f64 {
         let errors = mean_errors(
             stage,
             stage.misfits(&self.poses, &self.weights, 1).iter().zip(&stage.masses),
         );
         let cost = errors.places + stage.prices.surcharge(&errors);
-        cost.ln() + errors.places / cost * Manners::of(settings).smoothness * self.roughness.ln()
+        cost.ln() + errors.places / cost * self.manners.smoothness * self.roughness.ln()
     }
 
     /// The bones step for these weights. `joints` holds the bones together, at a price for each squared gap.
@@ -179,7 +255,9 @@ impl Draft {
         joints: Option<(&'a Joints, f64)>,
     ) -> BoneSystem<'a> {
         let system = BoneSystem::new(stage, &self.weights, freedoms).tamed(stage.prices.tameness);
-        match joints.is_some() || (settings.is_baked() && self.bones() <= MOST_TOGETHER) {
+        match joints.is_some()
+            || ((settings.is_baked() || self.roles[0].is_given) && self.bones() <= MOST_TOGETHER)
+        {
             true => system.together(joints),
             false => system,
         }
@@ -220,7 +298,7 @@ impl Draft {
         self.measure(stage);
         // A sample may miss the few nodes that hold most of the error.
         self.errors.places = self.errors.places.max(cost - 1.1 * prices.surcharge(&self.errors));
-        let smoother = Manners::of(settings).smoothness * (roughness / self.roughness).ln();
+        let smoother = self.manners.smoothness * (roughness / self.roughness).ln();
         self.gain = before.map(|before| (before - cost) / self.errors.places + smoother);
         self.head_on_from(&earlier);
         let error = (self.errors.places / stage.poses as f64).sqrt();

@@ -16,7 +16,7 @@ pub(crate) struct UnitFrame<'a> {
 impl UnitFrame<'_> {
     #[inline]
     pub fn point(&self, vertex: u32) -> DVec3 {
-        (self.frame.point(vertex as usize) - self.centre) * self.scale
+        self.unit(self.frame.point(vertex as usize))
     }
 
     pub fn area(&self, corners: &[u32]) -> f64 {
@@ -44,9 +44,18 @@ impl UnitFrame<'_> {
         DAffine3::from_translation((rest.centre - self.centre) * self.scale)
     }
 
+    pub fn unit(&self, point: DVec3) -> DVec3 {
+        (point - self.centre) * self.scale
+    }
+
     /// A point in the input's coordinates.
     pub fn restore(&self, point: DVec3) -> DVec3 {
         point / self.scale + self.centre
+    }
+
+    /// The inverse of [`restore_motion`](Self::restore_motion).
+    pub fn unit_motion(&self, rest: &Self, motion: &DAffine3) -> DAffine3 {
+        DAffine3 { translation: self.unit(motion.transform_point3(rest.centre)), ..*motion }
     }
 
     /// A motion from `rest` to this frame, in the input's coordinates.

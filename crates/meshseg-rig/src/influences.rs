@@ -44,6 +44,18 @@ impl Influences {
         influences
     }
 
+    /// Up to eight bones with their weights, as they are; nothing if none has any.
+    pub fn of(pairs: impl IntoIterator<Item = (u16, f32)>) -> Option<Self> {
+        let (mut pairs, mut own) =
+            (Vec::from_iter(pairs.into_iter().filter(|pair| pair.1 != 0.0)), Self::NONE);
+        pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
+        pairs
+            .iter()
+            .zip(0..MOST_INFLUENCES)
+            .for_each(|(&pair, at)| (own.bones[at], own.weights[at]) = pair);
+        (!pairs.is_empty()).then_some(own)
+    }
+
     /// A weighted mean of some vertices' weights, cut down to the `most` strongest.
     pub fn mixed<'a>(parts: impl IntoIterator<Item = (&'a Self, f64)>, most: usize) -> Self {
         let mut pairs: Vec<(usize, f64)> = Vec::new();

@@ -31,6 +31,8 @@ pub(crate) struct Node {
     pub shell: u32,
     /// Whether it is in a region that never moves.
     pub is_still: bool,
+    /// How far it keeps the weights that it was given.
+    pub lock: f64,
     /// Whether its shell is open and mostly faces one way, as cloth does.
     pub is_on_sheet: bool,
     /// The node at its mirror image, or [`NO_IMAGE`].
@@ -68,6 +70,7 @@ impl Level {
             part: labels[vertex as usize] as u32,
             shell: surface.shells().labels()[face as usize],
             is_still: false,
+            lock: 0.0,
             is_on_sheet: false,
             image: NO_IMAGE,
         };

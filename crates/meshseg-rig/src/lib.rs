@@ -17,7 +17,9 @@ mod animate;
 mod bones;
 mod draft;
 mod frames;
+mod given;
 mod influences;
+mod leashes;
 mod levels;
 mod manners;
 mod problem;
@@ -33,6 +35,7 @@ mod step_tests;
 mod symmetry;
 mod weights;
 
+pub use given::Skeleton;
 pub use influences::{Influences, MOST_INFLUENCES};
-pub use rig::{Rig, RigError};
+pub use rig::{Misses, Rig, RigError, Start};
 pub use settings::{BoneCount, ErrorTarget, MOST_BONES, RigSettings};

@@ -33,6 +33,9 @@ const POSABLE: Manners = Manners {
 };
 /// Where the skeleton is the point, its joints must hold.
 const JOINTED: Manners = Manners { tameness: 0.15, ..POSABLE };
+/// A user's joints are in their places already, and leashes keep the weights near them.
+const GIVEN: Manners =
+    Manners { shading: 0.1, tameness: 0.01, smoothness: 0.03, reach: 2, ..POSABLE };
 const BAKED: Manners = Manners {
     shading: 0.06,
     tameness: 0.0,
@@ -77,8 +80,10 @@ impl Prices {
 }
 
 impl Manners {
-    pub fn of(settings: &RigSettings) -> Self {
-        if settings.is_baked() {
+    pub fn of(settings: &RigSettings, is_given: bool) -> Self {
+        if is_given {
+            GIVEN
+        } else if settings.is_baked() {
             BAKED
         } else if settings.rotation_only || settings.count == BoneCount::AsNeeded {
             JOINTED

@@ -14,12 +14,8 @@ impl Draft {
     /// A new bone takes a `donor`'s weight on some nodes, which changes nothing until their motions part.
     fn add_twin(&mut self, donor: usize, nodes: &[u32]) -> usize {
         let twin = self.bones();
-        let freedom = Some(self.roles[donor].freedom).filter(|&freedom| freedom != Freedom::Still);
-        self.roles.push(Role {
-            freedom: freedom.unwrap_or(Freedom::Rigid),
-            is_piece: false,
-            image: twin,
-        });
+        let freedom = Some(self.roles[donor].freedom).filter(|own| !own.is_fixed());
+        self.roles.push(Role { freedom: freedom.unwrap_or(Freedom::Rigid), ..Role::rigid(twin) });
         self.poses.iter_mut().for_each(|maps| maps.push(maps[donor]));
         for node in nodes.iter().map(|&node| node as usize) {
             self.weights[node] =
@@ -57,8 +53,11 @@ impl Draft {
     /// Each bone with the nodes that it leads and their total of `errors`, worst first.
     fn worst_regions(&self, level: &Level, errors: &[f64]) -> Vec<(usize, Vec<u32>, f64)> {
         let mut regions = Vec::from_iter((0..self.bones()).map(|bone| (bone, Vec::new(), 0.0)));
-        for (node, own) in
-            self.weights.iter().enumerate().filter(|(at, _)| !level.nodes[*at].is_still)
+        for (node, own) in self
+            .weights
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !level.nodes[*at].is_still && level.nodes[*at].lock < 1.0)
         {
             regions[own.leader()].1.push(node as u32);
             regions[own.leader()].2 += errors[node];
@@ -161,6 +160,7 @@ impl Draft {
         let losses =
             self.with_plain_step(stage, settings, |step| step.losses(&self.poses, &self.weights));
         let loss = |bone: usize| match self.roles[bone].freedom {
+            _ if self.roles[bone].is_given => f64::INFINITY,
             Freedom::Still if pin != Some(bone) => 0.0,
             Freedom::Still => f64::INFINITY,
             _ => losses[bone],

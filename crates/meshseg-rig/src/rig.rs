@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::problem::Problem;
 use crate::solver::Solver;
-use crate::{Influences, MOST_BONES, MOST_INFLUENCES, RigSettings};
+use crate::{Influences, MOST_BONES, MOST_INFLUENCES, RigSettings, Skeleton};
 
 /// Why no rig can be made.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -28,6 +28,12 @@ pub enum RigError {
     BadInfluences(usize),
     #[error("a baked or stretching rig has no joints to turn about; leave out one of the two")]
     NoJoints,
+    #[error("a skeleton needs {0}")]
+    BadSkeleton(&'static str),
+    #[error(
+        "a given skeleton stays as it is, so it cannot be baked, stretched, mirrored or cut to fewer bones"
+    )]
+    FixedSkeleton,
     #[error("there is no subject {subject}: the {subjects} subjects count from 0")]
     NoSuchSubject { subject: usize, subjects: usize },
     #[error(
@@ -38,6 +44,36 @@ pub enum RigError {
     Mesh(#[from] meshseg_mesh::MeshError),
     #[error("interrupted")]
     Interrupted,
+}
+
+/// What a rig's bones start from.
+#[derive(Debug, Clone, Copy)]
+pub enum Start<'a> {
+    /// One on each part.
+    Parts(&'a Labeling),
+    /// These joints, which come out as they go in. Any further bones are helpers.
+    Skeleton(&'a Skeleton),
+}
+
+impl<'a> From<&'a Labeling> for Start<'a> {
+    fn from(parts: &'a Labeling) -> Self {
+        Self::Parts(parts)
+    }
+}
+
+impl<'a> From<&'a Skeleton> for Start<'a> {
+    fn from(skeleton: &'a Skeleton) -> Self {
+        Self::Skeleton(skeleton)
+    }
+}
+
+/// A rig's errors, as in [`Rig`].
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "those of the rig describe them")]
+pub struct Misses {
+    pub rms_error: f64,
+    pub max_error: f64,
+    pub normal_error: f64,
 }
 
 /// A skinned rig and its motion, in the input's units. Under `keep_parts`, bone i stays on part i.
@@ -70,21 +106,24 @@ pub struct Rig {
     pub max_error: f64,
     /// The mean angle, in degrees, between the poses' normals and those that an engine's skinning gives.
     pub normal_error: f64,
+    /// The errors of a given skeleton's own weights and motion.
+    pub before: Option<Misses>,
 }
 
 impl Rig {
-    /// Fits a rig that starts with a bone on each part, on the current rayon pool. `progress` hears
+    /// Fits a rig to parts or to a skeleton, on the current rayon pool. `progress` hears
     /// how much is done, from 0 to 1, and says whether to go on.
-    pub fn fit(
+    pub fn fit<'a>(
         poses: &PoseSet,
         surface: &Surface,
-        parts: &Labeling,
+        start: impl Into<Start<'a>>,
         settings: &RigSettings,
         progress: &(dyn Fn(f64) -> bool + Sync),
     ) -> Result<Self, RigError> {
+        let start = start.into();
         // The steps are many and short, and from outside the pool each would wait for it to wake.
         rayon::scope(|_| {
-            Solver::new(&Problem::new(poses, surface, parts, settings)?, progress).solve()
+            Solver::new(&Problem::new(poses, surface, start, settings)?, progress).solve()
         })
     }
 

@@ -50,6 +50,9 @@ impl Draft {
 
     /// Finds the bones that carry whole shells on their own, and well. Those are never blended.
     pub fn hold_rigid_pieces(&mut self, stage: &Stage) {
+        if self.roles[0].is_given {
+            return;
+        }
         let (level, mut is_alone) = (stage.level, vec![true; self.bones()]);
         for pair in
             level.graph.links().map(|(a, b)| [a, b].map(|node| &self.weights[node as usize]))
@@ -93,11 +96,13 @@ impl Draft {
         }
     }
 
-    /// Lets go of all nodes but those that never move and those of rigid pieces.
+    /// Lets go of all nodes but those that never move, are locked or are of rigid pieces.
     pub fn release(&mut self, level: &Level) {
         for ((is_held, own), node) in self.is_held.iter_mut().zip(&self.weights).zip(&level.nodes) {
             let role = &self.roles[own.leader()];
-            *is_held = role.is_piece || (node.is_still && role.freedom == Freedom::Still);
+            *is_held = role.is_piece
+                || node.lock == 1.0
+                || (node.is_still && role.freedom == Freedom::Still);
         }
     }
 }

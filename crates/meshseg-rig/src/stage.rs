@@ -9,8 +9,10 @@ use rayon::prelude::*;
 
 use crate::Influences;
 use crate::frames::UnitFrame;
+use crate::leashes::{Leash, leashes};
 use crate::levels::Level;
 use crate::manners::Prices;
+use crate::problem::Problem;
 
 /// The ten distinct products of (x, y, z, 1), in the order of [`PRODUCTS`].
 pub(crate) type Quadratic = [f64; 10];
@@ -33,6 +35,8 @@ pub(crate) struct Stage<'a> {
     /// How much each node counts. They add up to 1.
     pub masses: Vec<f64>,
     pub prices: Prices,
+    /// Each node's, if the skeleton is given.
+    pub leashes: Vec<Leash>,
 }
 
 /// One bone's maps as a fit for the SIMD kernels: four rows, a column for each pose and axis.
@@ -55,7 +59,7 @@ pub(crate) struct Misfit {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(level: &'a Level, lessons: &[Lesson]) -> Self {
+    pub fn new(problem: &Problem, level: &'a Level, lessons: &[Lesson]) -> Self {
         const TILE: usize = 256;
         let layout = Moments::total(3 * lessons.len());
         let length = layout.record_len();
@@ -76,7 +80,16 @@ impl<'a> Stage<'a> {
             }
         });
         let masses = level.nodes.iter().map(|node| node.mass).collect();
-        Self { level, layout, poses: lessons.len(), records, masses, prices: Prices::default() }
+        let leashes = problem.given.as_ref().map_or(Vec::new(), |given| leashes(given, level));
+        Self {
+            level,
+            layout,
+            poses: lessons.len(),
+            records,
+            masses,
+            prices: Prices::default(),
+            leashes,
+        }
     }
 
     /// How many times its own mass each node counts, with the least at 1.

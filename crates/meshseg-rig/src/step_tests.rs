@@ -12,7 +12,7 @@ use crate::manners::Prices;
 use crate::problem::Problem;
 use crate::stage::{Lesson, Stage};
 use crate::weights::WeightsStep;
-use crate::{Influences, RigSettings};
+use crate::{Influences, RigSettings, Start};
 
 const BONES: usize = 4;
 const POSES: usize = 3;
@@ -21,6 +21,7 @@ const VERTICES: u32 = 40;
 /// A strip of triangles under random weights and bones, with noise.
 struct Skinned {
     poses: PoseSet,
+    parts: Labeling,
     weights: Vec<Influences>,
     /// Near the bones that made the poses.
     motions: Vec<Vec<DAffine3>>,
@@ -53,20 +54,21 @@ impl Skinned {
             ));
         }
         let strip = (2..VERTICES).map(|last| [last - 2, last - 1, last]).collect();
-        Self { poses: PoseSet::new(strip, frames).unwrap(), weights, motions }
+        let parts = Labeling::from_labels(&Vec::from_iter((2..VERTICES).map(|face| face / 10)));
+        Self { poses: PoseSet::new(strip, frames).unwrap(), parts, weights, motions }
     }
 
     fn problem(&self) -> Problem<'_> {
-        let parts = Labeling::from_labels(&Vec::from_iter((2..VERTICES).map(|face| face / 10)));
+        let parts = &self.parts;
         let surface = Surface::new(&self.poses);
-        Problem::new(&self.poses, &surface, &parts, &RigSettings::DEFAULT).unwrap()
+        Problem::new(&self.poses, &surface, Start::Parts(parts), &RigSettings::DEFAULT).unwrap()
     }
 }
 
 fn stage<'a>(problem: &'a Problem, prices: Prices) -> Stage<'a> {
     let lesson = |(pose, &frame)| Lesson { pose, frame, normals: problem.normals(&frame) };
     let lessons = Vec::from_iter(problem.frames.poses.iter().enumerate().map(lesson));
-    let mut stage = Stage::new(&problem.levels[0], &lessons);
+    let mut stage = Stage::new(problem, &problem.levels[0], &lessons);
     stage.prices = prices;
     stage
 }
@@ -140,7 +142,7 @@ proptest! {
         let system = BoneSystem::new(stage, &case.weights, &freedoms).tamed(prices.tameness);
         let system = if together { system.together(None) } else { system };
         let (targets, mut reported) = targets(stage, &case.weights, BONES);
-        let mut motions = Vec::from_iter(targets.iter().map(|own| system.separate_fits(own, DAffine3::IDENTITY)));
+        let mut motions = Vec::from_iter(targets.iter().map(|own| system.separate_fits(own, &[DAffine3::IDENTITY; BONES])));
         for (maps, targets) in motions.iter_mut().zip(&targets) {
             reported += system.improve(maps, targets, 2000, 0.0);
         }

@@ -31,6 +31,16 @@ pub enum Error {
     /// The asset that a rig is to go onto has this subject's shape, and the rig is of another.
     #[error("the --onto file has the shape of subject {0}; rig that one with --pick-subject {0}")]
     OntoOtherSubject(usize),
+    /// A skeleton's file lacks what it is to keep.
+    #[error("{}: {fault}; {remedy}", path.display())]
+    Skeleton {
+        /// The file.
+        path: PathBuf,
+        /// What it lacks.
+        fault: String,
+        /// What to do.
+        remedy: &'static str,
+    },
     /// A rig does not fit into its file's format.
     #[error(transparent)]
     Export(#[from] meshseg_export::ExportError),

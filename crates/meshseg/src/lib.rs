@@ -39,10 +39,10 @@ pub use evaluate::{Evaluation, PartError, PoseError, evaluate, evaluate_per};
 pub use inspect::{Inspection, inspect};
 pub use io::{Input, Loaded, load};
 pub use mesh::{Labeling, LabelsPer, PoseSet, Symmetry, UpAxis};
-pub use meshseg_rig::{Influences, MOST_BONES, MOST_INFLUENCES, Rig, RigError};
+pub use meshseg_rig::{Influences, MOST_BONES, MOST_INFLUENCES, Misses, Rig, RigError, Skeleton};
 pub use options::{Options, SurfaceOptions, Weight, read_prior};
 pub use rigging::{
-    ExportOptions, RigOptions, RigSummary, Rigged, SavedRig, Tolerance, WorstFrame, rig,
+    ExportOptions, Keep, RigOptions, RigSummary, Rigged, SavedRig, Tolerance, WorstFrame, rig,
 };
 pub use save::{SaveOptions, Saved, convert};
 pub use segment::{Segmentation, segment};

@@ -1,7 +1,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use meshseg::{ExportOptions, RigOptions, SaveOptions, SavedRig, Symmetry, Tolerance, UpAxis};
+use meshseg::{
+    ExportOptions, Input, Keep, Misses, RigOptions, SaveOptions, SavedRig, Symmetry, Tolerance,
+    UpAxis,
+};
 
 use super::{choice, file_ending_in};
 use crate::input::InputArgs;
@@ -20,6 +23,7 @@ const TARGET_MISSED: u8 = 3;
   meshseg rig cache.pc2 --reference rest.obj --bones 24 --rotation-only -o figure.glb
   meshseg rig cloth.abc --bake --max-error 0.001 -o cloth.glb
   meshseg rig cloth.abc --onto textured.fbx -o cloth.fbx
+  meshseg rig muscles.abc --skeleton hero.fbx --keep motion --helpers 8 -o hero_new.fbx
   meshseg rig scans/ --up z --scale 0.01 -o figure.glb")]
 pub struct Rig {
     /// The .glb or .fbx to write; FILE.rig.npz and FILE.rig.html go beside it
@@ -64,6 +68,31 @@ pub struct Rig {
     /// Do not write the report page
     #[arg(long)]
     no_report: bool,
+    /// Solve on the joints of this glTF or FBX, with its skin and motion as the start
+    #[arg(long, value_name = "FILE", help_heading = "Skeleton")]
+    #[arg(conflicts_with_all = ["bones", "labels", "noise", "bake", "stretch", "symmetry", "seed"])]
+    skeleton: Option<PathBuf>,
+    /// The input's first frame is this frame of the skeleton's animation [default: 0]
+    #[arg(
+        long,
+        value_name = "N",
+        requires = "skeleton",
+        allow_hyphen_values = true,
+        help_heading = "Skeleton"
+    )]
+    offset: Option<i32>,
+    /// This stays exactly as given, and the other is solved [default: improve both]
+    #[arg(long, value_name = "WHAT", requires = "skeleton", value_parser = choice::<Keep>(&["motion", "weights"]), help_heading = "Skeleton")]
+    keep: Option<Keep>,
+    /// The joints whose names match keep their motion; repeat it for more
+    #[arg(long, value_name = "PATTERN", requires = "skeleton", help_heading = "Skeleton")]
+    lock: Vec<String>,
+    /// How far each vertex keeps its weights: numbers from 0 to 1, or a mesh with grey vertex colours
+    #[arg(long, value_name = "FILE", requires = "skeleton", help_heading = "Skeleton")]
+    lock_vertices: Option<PathBuf>,
+    /// Add N free bones where they help most; with an error target, at most N
+    #[arg(long, value_name = "N", requires = "skeleton", help_heading = "Skeleton")]
+    helpers: Option<usize>,
     /// Start the bones from these parts, one label for each face or vertex
     #[arg(long, value_name = "FILE", conflicts_with_all = ["noise", "seed"], help_heading = "Parts")]
     labels: Option<PathBuf>,
@@ -119,10 +148,20 @@ impl Rig {
             symmetry,
             surface: self.surface.options(),
             seed,
+            ..RigOptions::default()
         };
         options.validate()?;
-        let (input, read_seconds) = self.input.load_onto(&[&self.labels], self.onto.clone())?;
+        let (onto, skeleton, offset) =
+            (self.onto.clone(), self.skeleton.clone(), self.offset.unwrap_or(0).into());
+        let assets = Input { onto, skeleton, offset, ..Input::default() };
+        let (input, read_seconds) =
+            self.input.load_with(&[&self.labels, &self.lock_vertices], assets)?;
         output.warnings(&input.warnings);
+        let lock_vertices =
+            self.lock_vertices.as_deref().map(|file| input.read_locks(file)).transpose()?;
+        let (keep, lock, helpers) = (self.keep, self.lock.clone(), self.helpers);
+        let options = RigOptions { keep, lock, lock_vertices, helpers, ..options }
+            .with_skeleton_of(&input)?;
         let export = ExportOptions { scale, up, textures: self.textures.clone() };
         export.check(&input, &self.output)?;
 
@@ -141,7 +180,7 @@ fn describe(SavedRig { files, summary, .. }: &SavedRig) -> String {
     let (worst, files) =
         (&summary.worst_frame, Vec::from_iter(files.iter().map(|file| file.to_string_lossy())));
     let number = worst.frame.map(|number| format!(" (frame {number})")).unwrap_or_default();
-    let rows = [
+    let mut rows = vec![
         (
             "error",
             format!(
@@ -162,6 +201,15 @@ fn describe(SavedRig { files, summary, .. }: &SavedRig) -> String {
         ("time", timing(&summary.seconds)),
         ("written to", files.join(", ")),
     ];
+    if let Some(Misses { rms_error, max_error, normal_error }) = summary.before {
+        rows.insert(
+            3,
+            (
+                "before",
+                format!("{rms_error:.3}% (RMS), at most {max_error:.2}%, and {normal_error:.1}°"),
+            ),
+        );
+    }
     format!(
         "Rigged {} with {}\n{}",
         counted(summary.frames, "frame"),

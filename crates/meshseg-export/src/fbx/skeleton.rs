@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::DAffine3;
-use meshseg_io::Transform;
+use meshseg_io::{Transform, placed};
 
 use super::euler::Order;
 use super::objects::{Id, Objects, SCENE};
@@ -56,7 +56,7 @@ impl<'a> Skeleton<'a> {
             .iter()
             .map(|own| Order::best_for(own.iter().copied().flatten().map(|key| key.rotation)));
         let mut skeleton = Self { model, orders: orders.collect(), bind_pose: Vec::new() };
-        let at_rest = model.skin.placed(|joint| joints[joint].rest);
+        let at_rest = placed(joints, |joint| joints[joint].rest);
         for ((joint, &order), rest) in joints.iter().zip(&skeleton.orders).zip(at_rest) {
             let (kind, flags) = if joint.inverse_bind.is_some() {
                 ("LimbNode", "Skeleton")

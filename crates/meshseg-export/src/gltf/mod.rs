@@ -74,6 +74,11 @@ pub(crate) fn encode(model: &Model, pictures: &mut Pictures) -> Result<Vec<u8>, 
     for (number, joint) in joints.iter().enumerate() {
         joint.parent.map_or(&mut tops, |parent| &mut nodes[parent].children).push(number);
     }
+    if tops.len() > 1 {
+        // A skin's joints must have a common ancestor.
+        let children = std::mem::replace(&mut tops, vec![nodes.len()]);
+        nodes.push(Node { name: "skeleton", children, ..Node::default() });
+    }
     let (objects, mut materials) = (model.objects(), Materials::new(model.look));
     let (mut meshes, mut primitives) = (Vec::new(), Primitives::new(model, &objects));
     for object in &objects {

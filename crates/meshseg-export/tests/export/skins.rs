@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use meshseg_export::Export;
-use meshseg_io::{Joint, Loaded, Skin, Space, Take, Track, Transform};
+use meshseg_io::{Joint, Loaded, Skin, Space, Take, Track, Transform, placed};
 use meshseg_mesh::{Frame, Polygons, PoseSet, UpAxis};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -52,7 +52,7 @@ fn skin(parents: &[usize], mut poses: Vec<Vec<Transform>>, offset: DVec3) -> Ski
         ],
         takes: vec![Take { name: "a \0\x01 take".into(), times, key_names: Vec::new(), tracks }],
     };
-    let bound = skin.placed(|joint| poses[0][joint]);
+    let bound = placed(&skin.joints, |joint| poses[0][joint]);
     skin.joints
         .iter_mut()
         .zip(bound)
@@ -62,7 +62,7 @@ fn skin(parents: &[usize], mut poses: Vec<Vec<Transform>>, offset: DVec3) -> Ski
 
 fn posed(skin: &Skin, key: usize, point: DVec3) -> DVec3 {
     let (places, (joints, weights)) =
-        (skin.placed(|joint| skin.takes[0].tracks[joint].keys[key]), skin.weights[0]);
+        (placed(&skin.joints, |joint| skin.takes[0].tracks[joint].keys[key]), skin.weights[0]);
     let motion =
         |joint: usize| -> DAffine3 { places[joint] * skin.joints[joint].inverse_bind.unwrap() };
     joints

@@ -1,6 +1,6 @@
 //! Named joints, their weights on a surface, and their animations.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// A scale, then a rotation, then a translation.
@@ -83,27 +83,46 @@ pub struct Skin {
 }
 
 impl Skin {
-    /// Every joint after its parent.
-    pub fn downwards(&self) -> Vec<usize> {
-        let mut children = vec![Vec::new(); self.joints.len() + 1];
-        for (number, joint) in self.joints.iter().enumerate() {
-            children[joint.parent.unwrap_or(self.joints.len())].push(number);
+    /// Takes it to other coordinates, by a `map` that scales evenly and may mirror. Joints keep their
+    /// own axes: only the topmost turn, and a mirror takes all to their images.
+    pub fn carry(&mut self, map: DAffine3) {
+        let (scale, handedness) = (map.matrix3.x_axis.length(), map.matrix3.determinant().signum());
+        let mirror = DVec3::new(1.0, 1.0, handedness);
+        let turn = DQuat::from_mat3(&(map.matrix3 * DMat3::from_diagonal(mirror / scale)));
+        let convert = |own: &mut Transform, is_top: bool| {
+            own.translation *= mirror * scale;
+            own.rotation =
+                DQuat::from_vec4((own.rotation.xyz() * mirror * handedness).extend(own.rotation.w));
+            if is_top {
+                (own.rotation, own.translation) =
+                    (turn * own.rotation, turn * own.translation + map.translation);
+            }
+        };
+        for track in self.takes.iter_mut().flat_map(|take| &mut take.tracks) {
+            track
+                .keys
+                .iter_mut()
+                .for_each(|key| convert(key, self.joints[track.joint].parent.is_none()));
         }
-        let (mut order, mut next) = (children.pop().unwrap_or_default(), 0);
-        while let Some(&joint) = order.get(next) {
-            order.append(&mut children[joint]);
-            next += 1;
+        for joint in &mut self.joints {
+            convert(&mut joint.rest, joint.parent.is_none());
+            joint.inverse_bind = joint
+                .inverse_bind
+                .map(|own| DAffine3::from_scale(mirror * scale) * own * map.inverse());
         }
-        order
     }
+}
 
-    /// Each joint's map to world space, from each one's place within its parent.
-    pub fn placed(&self, local: impl Fn(usize) -> Transform) -> Vec<DAffine3> {
-        let mut world = vec![DAffine3::IDENTITY; self.joints.len()];
-        for joint in self.downwards() {
-            let above = self.joints[joint].parent.map_or(DAffine3::IDENTITY, |at| world[at]);
-            world[joint] = above * local(joint).map();
+/// Each joint's map to world space, from each one's place within its parent.
+pub fn placed(joints: &[Joint], local: impl Fn(usize) -> Transform) -> Vec<DAffine3> {
+    let (mut world, mut waiting) = (vec![None::<DAffine3>; joints.len()], Vec::new());
+    for first in 0..joints.len() {
+        let upwards = std::iter::successors(Some(first), |&joint| joints[joint].parent);
+        waiting.extend(upwards.take(joints.len()).take_while(|&joint| world[joint].is_none()));
+        while let Some(joint) = waiting.pop() {
+            let above = joints[joint].parent.and_then(|parent| world[parent]);
+            world[joint] = Some(above.unwrap_or_default() * local(joint).map());
         }
-        world
     }
+    world.into_iter().flatten().collect()
 }

@@ -11,7 +11,23 @@ use crate::error::{Flaw, ReadError};
 pub fn read_labels(path: &Path) -> Result<Vec<i64>, ReadError> {
     guarded(path, || {
         let bytes = read_bytes(path)?;
-        Ok(if extension(path) == "npy" { numpy::read_list(&bytes) } else { parse(&decode(&bytes)) })
+        Ok(if extension(path) == "npy" {
+            numpy::read_list(&bytes)
+        } else {
+            parse(&decode(&bytes), |scanner| scanner.integer("a whole number"))
+        })
+    })
+}
+
+/// Reads one number per line, or those of an `.npy` file.
+pub(crate) fn read_numbers(path: &Path) -> Result<Vec<f64>, ReadError> {
+    let number = |word: &[u8]| fast_float2::parse(word).ok();
+    guarded(path, || {
+        let bytes = read_bytes(path)?;
+        Ok(match extension(path) == "npy" {
+            true => numpy::read_float_list(&bytes),
+            false => parse(&decode(&bytes), |scanner| scanner.keyword("a number", number)),
+        })
     })
 }
 
@@ -28,14 +44,14 @@ pub fn read_npz_floats(
     guarded(path, || Ok(numpy::read_named_floats(open(path)?, name)))
 }
 
-fn parse(text: &str) -> Result<Vec<i64>, Flaw> {
+fn parse<T>(text: &str, value: impl Fn(&mut Scanner) -> Result<T, Flaw>) -> Result<Vec<T>, Flaw> {
     let mut scanner = Scanner::new(text.as_bytes());
     scanner.check_room_to_parse()?;
     let mut labels = Vec::new();
     while scanner.find_word() {
-        labels.push(scanner.integer("a whole number")?);
+        labels.push(value(&mut scanner)?);
         if scanner.has_word() {
-            return Err(scanner.expected("one label on each line"));
+            return Err(scanner.expected("one value on each line"));
         }
     }
     Ok(labels)

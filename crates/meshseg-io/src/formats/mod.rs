@@ -18,6 +18,7 @@ mod precision;
 mod refusals;
 mod scalar;
 mod scene;
+mod skeleton;
 mod subset;
 mod text;
 
@@ -29,6 +30,7 @@ use std::sync::Arc;
 
 use meshseg_mesh::{Frame, Polygons};
 
+pub(crate) use labels::read_numbers;
 pub use labels::{read_labels, read_npz_floats, read_npz_labels, write_labels};
 pub use numpy::{FloatArray, NpyElement, NpzWriter, write_npy, write_pose_set};
 pub use obj::write_obj;
@@ -36,8 +38,9 @@ pub(crate) use ply::Faces;
 pub use ply::write_coloured_ply;
 pub use precision::is_far;
 pub(crate) use refusals::reason as reason_for_refusal;
-pub use scene::Selection;
 pub(crate) use scene::{Scene, Timetable, Wish};
+pub use scene::{Selection, matches};
+pub(crate) use skeleton::{SceneSkeleton, Span};
 pub use text::read_text;
 
 use crate::asset::Look;
@@ -257,6 +260,30 @@ impl Format {
         let cache = if self == Self::Pc2 { Cache::pc2(file) } else { Cache::mdd(file) };
         cache.map_err(|fault| fault.at(Place::WholeFile))
     }
+}
+
+/// Does some work with a file's skeleton, its takes, and its meshes in the bind pose.
+pub(crate) fn with_skeleton<T>(
+    path: &Path,
+    work: impl FnOnce(SceneSkeleton, Vec<Span>, Contents) -> Result<T, ReadError>,
+) -> Result<T, ReadError> {
+    let in_file = |fault: Fault| fault.at(Place::WholeFile);
+    let no_joints = || {
+        in_file(Fault::Unsupported {
+            what: "a skeleton in this format",
+            remedy: "export it as glTF or FBX",
+        })
+    };
+    let Some(format @ Format::Scene(kind)) = Format::of(path) else {
+        return Err(no_joints().in_file(path));
+    };
+    let wish = Wish { selection: &Selection::default(), is_alone: false, is_for_skeleton: true };
+    let scene = guarded(path, || Ok(kind.open(path, wish).map_err(in_file)))?;
+    let skeletal = scene.skeletal().ok_or_else(|| no_joints().in_file(path))?;
+    let skeleton = guarded(path, || Ok(SceneSkeleton::of(skeletal).map_err(in_file)))?;
+    let request =
+        Request { frames: &[0], wish, scene: Some(&scene), look: true, faces: Faces::Parse };
+    work(skeleton, skeletal.spans(), format.read(path, &request)?)
 }
 
 /// Runs a parser. Its flaw gets the file's name, and so does a panic in it or in a library.

@@ -2,6 +2,7 @@
 
 use meshseg_mesh::{Frame, Polygons};
 
+use super::skeleton::Skeletal;
 use crate::asset::Look;
 use crate::error::{Fault, quoted};
 
@@ -20,13 +21,14 @@ pub struct Selection {
 impl Selection {
     /// Whether to take an object that goes by these names: its own, its path, its ancestors'.
     pub(crate) fn takes_object<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> bool {
-        let matches = |name: &str| {
-            self.objects.iter().any(|pattern| {
-                pattern == name || glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(name))
-            })
-        };
-        self.objects.is_empty() || names.into_iter().any(matches)
+        let is_taken = |name: &str| self.objects.iter().any(|pattern| matches(pattern, name));
+        self.objects.is_empty() || names.into_iter().any(is_taken)
     }
+}
+
+/// Whether a pattern with `*` and `?` matches a name.
+pub fn matches(pattern: &str, name: &str) -> bool {
+    pattern == name || glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(name))
 }
 
 /// A mesh that a scene could give.
@@ -96,6 +98,8 @@ pub(crate) struct Wish<'a> {
     pub selection: &'a Selection,
     /// Whether it is its subject's only file. If it has no animation, its morph targets are then its poses.
     pub is_alone: bool,
+    /// Whether its skeleton is wanted. Frame 0 is then its bind pose, and it need have no mesh.
+    pub is_for_skeleton: bool,
 }
 
 /// Everything in a scene but its moving positions.
@@ -197,4 +201,9 @@ pub(crate) trait Scene: Send + Sync {
 
     /// One frame in world space.
     fn frame(&self, number: usize) -> Result<Frame, Fault>;
+
+    /// Its nodes, if it was opened for its skeleton and its format has any.
+    fn skeletal(&self) -> Option<&dyn Skeletal> {
+        None
+    }
 }

@@ -26,7 +26,7 @@ pub(super) struct Source {
 
 impl Source {
     pub fn wish(&self) -> Wish<'_> {
-        Wish { selection: &self.selection, is_alone: self.is_alone }
+        Wish { selection: &self.selection, is_alone: self.is_alone, is_for_skeleton: false }
     }
 }
 

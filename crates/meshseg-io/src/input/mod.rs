@@ -3,13 +3,16 @@
 mod agreement;
 mod clips;
 mod frame_range;
+mod line_up;
 mod listing;
+mod locks;
 mod names;
 mod natural;
 mod onto;
 mod options;
 mod plan;
 mod reading;
+mod skeleton;
 mod suspects;
 
 use std::collections::HashSet;
@@ -22,6 +25,7 @@ pub use clips::Clip;
 pub use frame_range::{FrameRange, FrameRangeError};
 pub use names::frame_label;
 pub use onto::Onto;
+pub use skeleton::Bound;
 pub use suspects::{Evidence, check_suspects};
 
 use crate::asset::Look;
@@ -51,6 +55,10 @@ pub struct Input {
     /// A static asset of the same shape, that a rig is to be written onto. It also gives the faces
     /// to frames that have none.
     pub onto: Option<PathBuf>,
+    /// A glTF or FBX whose joints a rig is to be solved on. Its bind pose becomes the reference.
+    pub skeleton: Option<PathBuf>,
+    /// The frame of that file's animation that is the input's first.
+    pub offset: i64,
     /// Whether to skip [`check_suspects`].
     pub trust_input: bool,
 }
@@ -75,6 +83,8 @@ pub struct Loaded {
     pub look: Look,
     /// The asset that a rig is written onto, in place of that reference.
     pub onto: Option<Onto>,
+    /// The skeleton that a rig is solved on.
+    pub skeleton: Option<Bound>,
     /// Every frame is in exactly one clip, except the poses that were put in front.
     pub clips: Vec<Clip>,
     /// Anything odd that did not prevent reading.
@@ -123,11 +133,15 @@ pub fn load(input: &Input) -> Result<Loaded, ReadError> {
         objects,
         look,
         onto: None,
+        skeleton: None,
         files: sources.into_iter().map(|source| source.path).chain(companions).collect(),
         subject_names,
         warnings,
         evidence,
     };
+    if let Some(path) = &input.skeleton {
+        loaded = loaded.with_skeleton(path, input.offset)?;
+    }
     if let Some(path) = &input.onto {
         loaded = loaded.with_onto(path)?;
     }
@@ -170,6 +184,7 @@ impl Loaded {
             objects: Vec::new(),
             look: Look::default(),
             onto: None,
+            skeleton: None,
             clips: clips::of_subjects(&subjects, &kept),
             warnings: Vec::new(),
             evidence: Evidence::default(),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use glam::DVec3;
 use meshseg_mesh::{Correspondence, Frame, MatchError, Original, Shape};
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use super::listing::source;
 use super::{Evidence, Loaded, frame_label};
 use crate::asset::{Asset, Look};
 use crate::error::ReadError;
-use crate::formats::Selection;
+use crate::formats::{Contents, Selection};
 
 /// An asset, and where its vertices lie on the input.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -34,43 +35,65 @@ impl Loaded {
     /// Reads an asset and matches it to the input, as [`Input::onto`](super::Input::onto) does. One
     /// in a pose that the input lacks goes in front as the reference, so do this before rigging.
     pub fn with_onto(mut self, path: &Path) -> Result<Self, ReadError> {
-        let mut contents = source(path.into(), None, Selection::default())?.read(&[0], true)?;
-        let mut asset = Asset {
-            rest: contents.frames.remove(0),
-            polygons: contents.polygons,
-            look: contents.look,
-        };
+        let asset =
+            self.take_in(path, source(path.into(), None, Selection::default())?.read(&[0], true)?);
+        let (mut loaded, mut onto) = self.matched(asset, path)?;
+        let (Onto { asset, subject, correspondence: found }, poses) = (&mut onto, &loaded.poses);
+        match found.frame {
+            None if loaded.skeleton.is_none() => {
+                let (mut points, back) =
+                    (Vec::from_iter(poses.reference(0).points()), found.placement.inverse());
+                for vertex in asset.polygons.corners().iter().map(|&vertex| vertex as usize) {
+                    points[found.sources[vertex].vertices[0] as usize] =
+                        back.transform_point3(asset.rest.point(vertex));
+                }
+                loaded = loaded.with_reference_from(points, path)?;
+            }
+            frame if frame != Some(poses.subjects()[*subject].reference) => {
+                let points = found.sources.iter().map(|own| {
+                    found.placement.transform_point3(own.place(poses.reference(*subject)))
+                });
+                asset.repose(Frame::F64(points.map(Into::into).collect()));
+                let pose = frame.map_or("another pose".into(), |at| {
+                    format!(
+                        "the pose of {}",
+                        frame_label(&loaded.frame_names[at], loaded.frame_numbers[at])
+                    )
+                });
+                loaded.warnings.push(format!(
+                    "{} has {pose}, and is given that of the reference, which is the bind pose",
+                    path.display()
+                ));
+            }
+            _ => {}
+        }
+        Ok(Self { onto: Some(onto), ..loaded })
+    }
+
+    /// Notes a further file's warnings and companions.
+    pub(super) fn take_in(&mut self, path: &Path, mut contents: Contents) -> Asset {
         self.warnings
             .extend(contents.warnings.iter().map(|text| format!("{}: {text}", path.display())));
-        let (subject, correspondence) = self.best_match(&asset).map_err(|fault| {
-            let input = self.frame_names[self.poses.subjects()[0].reference].clone();
-            ReadError::Unmatched { asset: path.into(), input, fault }
-        })?;
+        self.files.extend(contents.companions.into_iter().chain([path.into()]));
+        Asset { rest: contents.frames.remove(0), polygons: contents.polygons, look: contents.look }
+    }
+
+    pub(super) fn unmatched(&self, asset: &Path, fault: MatchError) -> ReadError {
+        let input = self.frame_names[self.poses.subjects()[0].reference].clone();
+        ReadError::Unmatched { asset: asset.into(), input, fault }
+    }
+
+    /// Frames that have no faces get the asset's.
+    pub(super) fn matched(mut self, asset: Asset, path: &Path) -> Result<(Self, Onto), ReadError> {
+        let (subject, correspondence) =
+            self.best_match(&asset).map_err(|fault| self.unmatched(path, fault))?;
         if self.poses.polygons().is_empty() {
             let vertices = Vec::from_iter(correspondence.sources.iter().map(|own| own.vertices[0]));
             self.poses = self.poses.with_polygons(asset.polygons.renumbered(&vertices))?;
             // Its normals are in other axes.
             self.look = Look { space: self.look.space, ..asset.look.clone().in_another_pose() };
         }
-        match correspondence.frame {
-            None => self = self.with_reference_from(&asset, &correspondence, path)?,
-            Some(frame) if frame != self.poses.subjects()[subject].reference => {
-                let Correspondence { placement, sources, .. } = &correspondence;
-                let points = sources.iter().map(|own| {
-                    placement.transform_point3(own.place(self.poses.reference(subject)))
-                });
-                asset.repose(Frame::F64(points.map(Into::into).collect()));
-                let name = frame_label(&self.frame_names[frame], self.frame_numbers[frame]);
-                self.warnings.push(format!(
-                    "{} has the pose of {name}, and is given that of the reference; to bind it as it \
-                     is, make that frame the reference (--reference-frame)",
-                    path.display()
-                ));
-            }
-            Some(_) => {}
-        }
-        self.files.extend(contents.companions.into_iter().chain([path.into()]));
-        Ok(Self { onto: Some(Onto { asset, subject, correspondence }), ..self })
+        Ok((self, Onto { asset, subject, correspondence }))
     }
 
     fn best_match(&self, asset: &Asset) -> Result<(usize, Correspondence), MatchError> {
@@ -102,27 +125,31 @@ impl Loaded {
         each.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(Err(MatchError::NoFaces))
     }
 
-    fn with_reference_from(
+    /// Puts a file's pose in front as the reference, in place of any that was put there.
+    pub(super) fn with_reference_from(
         mut self,
-        asset: &Asset,
-        found: &Correspondence,
+        points: Vec<DVec3>,
         path: &Path,
     ) -> Result<Self, ReadError> {
-        let (mut points, back) =
-            (Vec::from_iter(self.poses.reference(0).points()), found.placement.inverse());
-        for vertex in asset.polygons.corners().iter().map(|&vertex| vertex as usize) {
-            points[found.sources[vertex].vertices[0] as usize] =
-                back.transform_point3(asset.rest.point(vertex));
-        }
+        let is_replaced = self.clips.iter().all(|clip| clip.frames[0] > 0);
         self.poses = self
             .poses
             .with_new_reference(Frame::F64(points.into_iter().map(Into::into).collect()))?;
-        self.frame_names.insert(0, path.file_name().unwrap_or_default().display().to_string());
-        self.frame_numbers.insert(0, None);
-        let Evidence { home, renumbered, .. } = &mut self.evidence;
-        let frames =
-            self.clips.iter_mut().flat_map(|clip| &mut clip.frames).chain(home).chain(renumbered);
-        frames.for_each(|frame| *frame += 1);
+        if is_replaced {
+            self.poses = self.poses.retain_poses(|frame| frame != 1);
+        } else {
+            let Evidence { home, renumbered, .. } = &mut self.evidence;
+            let frames = self
+                .clips
+                .iter_mut()
+                .flat_map(|clip| &mut clip.frames)
+                .chain(home)
+                .chain(renumbered);
+            frames.for_each(|frame| *frame += 1);
+        }
+        let name = path.file_name().unwrap_or_default().display().to_string();
+        self.frame_names.splice(..usize::from(is_replaced), [name]);
+        self.frame_numbers.splice(..usize::from(is_replaced), [None]);
         Ok(Self { look: self.look.in_another_pose(), ..self })
     }
 }

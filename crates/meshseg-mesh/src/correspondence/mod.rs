@@ -115,6 +115,14 @@ impl Correspondence {
         posed.find(|found| found.is_of_copies(other)).or_else(numbered).map_or(at_rest, Ok)
     }
 
+    /// The nearest place on the reference for each of the other's vertices, under a known placement.
+    pub fn under(original: &Original, other: &Shape, placement: DAffine3) -> Vec<Source> {
+        let faces =
+            Faces::new(original.shape(original.poses.subjects()[original.subject].reference));
+        let fit = placement::measure(&faces, &Faces::new(*other), placement, placement::TRIED);
+        on_surface::sources(original.poses, &faces, other, &fit)
+    }
+
     /// Whether the other mesh's vertices are copies, but for a few that compression may have moved.
     fn is_of_copies(&self, other: &Shape) -> bool {
         let corners = other.polygons.corners();

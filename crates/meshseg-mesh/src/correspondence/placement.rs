@@ -11,7 +11,7 @@ use super::shape::{MatchError, Shape};
 use crate::{Bounds, principal_axes};
 
 /// The triangles of each shape that a map is tried on, and then checked on.
-const TRIED: usize = 200;
+pub(super) const TRIED: usize = 200;
 const CHECKED: usize = 5000;
 /// Gaps within this factor of the least, or below this share of the diagonal, all fit.
 const ALIKE: f64 = 1.5;
@@ -119,7 +119,7 @@ fn probe<'a>(
     each.collect()
 }
 
-fn measure(own: &Faces, other: &Faces, placement: DAffine3, count: usize) -> Fit {
+pub(super) fn measure(own: &Faces, other: &Faces, placement: DAffine3, count: usize) -> Fit {
     let back = placement.inverse();
     let (pairs, reverse) = (probe(other, own, back, count), probe(own, other, placement, count));
     let gaps = || pairs.iter().chain(&reverse).map(|pair| pair.2);

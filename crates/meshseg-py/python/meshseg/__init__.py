@@ -13,6 +13,7 @@ from ._native import VERSION as __version__
 from ._poses import Poses, load
 from ._rig import Rig, rig
 from ._segment import Draws, Segmentation, segment
+from ._skeleton import Skeleton
 
 __all__ = [
     "Draws",
@@ -20,6 +21,7 @@ __all__ = [
     "Poses",
     "Rig",
     "Segmentation",
+    "Skeleton",
     "__version__",
     "evaluate",
     "load",

@@ -4,6 +4,8 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from ._skeleton import Arrays
+
 _Path: TypeAlias = str | PathLike[str]
 _Labels: TypeAlias = NDArray[np.int64] | _Path
 _Floats: TypeAlias = NDArray[np.float64]
@@ -29,7 +31,8 @@ class Poses:
         subject: list[int] | None,
         choice: str,
     ) -> Poses: ...
-    def with_onto(self, file: _Path) -> Poses: ...
+    def matched(self, choice: str) -> Poses: ...
+    def read_locks(self, file: _Path) -> list[float]: ...
     def vertices(self) -> NDArray[np.floating[Any]]: ...
     def faces(self) -> tuple[NDArray[np.int32], int]: ...
     def subject(self) -> list[int]: ...
@@ -65,7 +68,13 @@ class Segmentation:
 @final
 class Rig:
     def __new__(
-        cls, poses: Poses, options: str, labels: _Labels | None, threads: int | None
+        cls,
+        poses: Poses,
+        options: str,
+        labels: _Labels | None,
+        skeleton: Arrays | None,
+        lock_vertices: list[float] | None,
+        threads: int | None,
     ) -> Rig: ...
     def weights(self) -> NDArray[np.float32]: ...
     def sparse_weights(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...

@@ -79,6 +79,8 @@ def load(
     clip: str | Sequence[str] | None = None,
     fps: float | None = None,
     onto: Path | None = None,
+    skeleton: Path | None = None,
+    offset: int = 0,
     trust_input: bool = False,
     threads: int | None = None,
 ) -> Poses:
@@ -94,6 +96,8 @@ def load(
         clip: The names of the glTF or FBX animations to sample.
         fps: How densely to sample them.
         onto: A static asset of the same shape, for a rig to be written onto.
+        skeleton: A glTF or FBX, for a rig to be solved on.
+        offset: The frame of its animation that is the first one here.
         trust_input: Skip the checks for another vertex order and other units.
         threads: The most threads to use.
     """
@@ -104,6 +108,8 @@ def load(
         trust_input=trust_input,
         fps=fps,
         onto=path_text(onto),
+        skeleton=path_text(skeleton),
+        offset=offset,
         threads=threads,
     )
     native = _native.Poses.load(lists, reference, listed(object), listed(clip), choice)
@@ -121,23 +127,27 @@ def as_poses(
     trust_input: bool,
     threads: int | None,
     onto: Path | None = None,
+    skeleton: Path | None = None,
+    offset: int = 0,
 ) -> Poses:
     """The poses that a function's first arguments describe."""
+    has_assets = onto is not None or skeleton is not None
+    assets = {"onto": path_text(onto), "skeleton": path_text(skeleton), "offset": offset}
     if isinstance(vertices, Poses):
         if any(value is not None for value in (faces, subject, reference_frame, frames)):
             raise ValueError(
                 "loaded poses already have their faces, subjects and frames; choose those in load()"
             )
-        return vertices if onto is None else Poses(vertices._native.with_onto(onto))
-    if faces is None and onto is None:
+        return Poses(vertices._native.matched(as_json(**assets))) if has_assets else vertices
+    if faces is None and not has_assets:
         raise ValueError("give vertices and faces, or the result of meshseg.load(path)")
     keys = None if subject is None else np.unique(subject, return_inverse=True)[1].ravel().tolist()
     choice = _choice(
         frames,
         reference_frame=reference_frame,
         trust_input=trust_input,
-        onto=path_text(onto),
         threads=threads,
+        **assets,
     )
     corners = np.empty((0, 3), np.int64) if faces is None else padded_faces(faces)
     return Poses(_native.Poses.from_arrays(coordinates(vertices), corners, keys, choice))

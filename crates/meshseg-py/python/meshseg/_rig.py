@@ -1,14 +1,17 @@
 import json
 import warnings
+from collections.abc import Sequence
 from functools import cached_property
+from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import Faces, Path, as_json, labels_or_path, notebook_frame, path_text
+from ._arrays import Faces, Path, as_json, labels_or_path, listed, notebook_frame, path_text
 from ._poses import Poses, as_poses
+from ._skeleton import Skeleton, arrays_of
 
 
 class Rig:
@@ -76,7 +79,9 @@ class Rig:
             scale: The input's unit in metres, if not as its file states.
             up: The input's up axis, likewise.
         """
-        poses = self.poses._native if onto is None else self.poses._native.with_onto(onto)
+        poses = self.poses._native
+        if onto is not None:
+            poses = poses.matched(as_json(onto=path_text(onto)))
         if len(poses.subject()) != len(self.poses.subject):
             raise ValueError(f"{onto} is in a pose that was not rigged; give it to rig(onto=...)")
         export = as_json(scale=scale, up=up, textures=path_text(textures or self._textures))
@@ -106,6 +111,12 @@ def rig(
     rotation_only: bool = False,
     onto: Path | None = None,
     textures: Path | None = None,
+    skeleton: Skeleton | Path | None = None,
+    offset: int = 0,
+    keep: Literal["motion", "weights"] | None = None,
+    lock: str | Sequence[str] | None = None,
+    lock_vertices: ArrayLike | Path | None = None,
+    helpers: int | None = None,
     labels: ArrayLike | Path | None = None,
     labels_per: Literal["face", "vertex"] | None = None,
     subject: ArrayLike | None = None,
@@ -135,17 +146,36 @@ def rig(
         onto: A static asset of the same shape, that `save` writes the rig onto. It also gives the
             faces to vertices that have none.
         textures: A further folder that `save` may take textures from.
+        skeleton: The joints to solve on: a glTF or FBX, or a `Skeleton`.
+        offset: The frame of that file's animation that is the first one here.
+        keep: What stays exactly as the skeleton gives it. By default both are improved.
+        lock: Patterns for the joints that keep their motion.
+        lock_vertices: How far each vertex keeps its weights, from 0 to 1; or a file with that.
+        helpers: Add so many free bones; with an error target, at most so many.
         labels: The parts to start the bones from, one label for each face or vertex.
         pick_subject: With several subjects, the one to rig, counted from 0 as they first appear.
 
     The other arguments are those of `segment`.
     """
-    poses = as_poses(vertices, faces, subject, reference_frame, frames, trust_input, threads, onto)
+    file, arrays = (
+        (None, arrays_of(skeleton)) if isinstance(skeleton, Skeleton) else (skeleton, None)
+    )
+    if offset and file is None:
+        raise ValueError("offset goes with a skeleton's file; give one, or leave it out")
+    poses = as_poses(
+        vertices, faces, subject, reference_frame, frames, trust_input, threads, onto, file, offset
+    )
+    if isinstance(lock_vertices, str | PathLike):
+        lock_vertices = poses._native.read_locks(lock_vertices)
+    locks = None if lock_vertices is None else np.asarray(lock_vertices, float).ravel().tolist()
     options = as_json(
         bones=bones,
         rms_error=rms_error,
         max_error=max_error,
         influences=influences,
+        keep=keep,
+        lock=listed(lock),
+        helpers=helpers,
         bake=bake,
         stretch=stretch,
         labels_per=labels_per,
@@ -158,7 +188,10 @@ def rig(
         seed=seed,
     )
     given = None if labels is None else labels_or_path(labels)
-    fitted = Rig(_native.Rig(poses._native, options, given, threads), poses, textures)
-    if fitted.summary["meets_target"] is False:
-        warnings.warn(fitted.summary["warnings"][-1], stacklevel=2)
+    fitted = Rig(
+        _native.Rig(poses._native, options, given, arrays, locks, threads), poses, textures
+    )
+    known = vertices._native.warnings() if isinstance(vertices, Poses) else []
+    for warning in fitted.summary["warnings"][len(known) :]:
+        warnings.warn(warning, stacklevel=2)
     return fitted

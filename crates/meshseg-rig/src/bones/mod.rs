@@ -31,9 +31,17 @@ const MOST_STRETCH: f64 = 20.0;
 pub(crate) enum Freedom {
     /// Not at all.
     Still,
+    /// As it was given.
+    Locked,
     Rigid,
     /// Rigidly, after scaling along the columns of this rotation.
     Stretch(DMat3),
+}
+
+impl Freedom {
+    pub fn is_fixed(self) -> bool {
+        matches!(self, Self::Still | Self::Locked)
+    }
 }
 
 /// A map as a 4×4 matrix whose last row is zeros, like a target.
@@ -127,20 +135,21 @@ impl<'a> BoneSystem<'a> {
         Self { joints, equations, ..self }
     }
 
-    /// Each bone's own best rigid motion, as if it alone moved its vertices. `rest` is no motion.
-    pub fn separate_fits(&self, targets: &Targets, rest: DAffine3) -> Vec<DAffine3> {
-        let fit = |(bone, target): (usize, &DMat4)| match self.freedoms[bone] {
-            Freedom::Still => rest,
-            _ => best_map(&self.reaches[bone], target, &rest, Freedom::Rigid, 1e-14),
+    /// Each bone's own best rigid motion, as if it alone moved its vertices. One that is fixed, or
+    /// that moves nothing, has the `given` one.
+    pub fn separate_fits(&self, targets: &Targets, given: &[DAffine3]) -> Vec<DAffine3> {
+        let fit = |(bone, target): (usize, &DMat4)| match self.freedoms[bone].is_fixed() {
+            true => given[bone],
+            false => best_map(&self.reaches[bone], target, &given[bone], Freedom::Rigid, 1e-14),
         };
         targets.iter().enumerate().map(fit).collect()
     }
 
-    /// Gives the bones that never move the motion `rest`.
-    pub fn stop_still_bones(&self, maps: &mut [DAffine3], rest: DAffine3) {
-        let still =
-            maps.iter_mut().zip(self.freedoms).filter(|(_, freedom)| **freedom == Freedom::Still);
-        still.for_each(|(map, _)| *map = rest);
+    /// Gives the bones that are fixed their `given` motions.
+    pub fn fix(&self, maps: &mut [DAffine3], given: &[DAffine3]) {
+        (0..maps.len())
+            .filter(|&bone| self.freedoms[bone].is_fixed())
+            .for_each(|bone| maps[bone] = given[bone]);
     }
 
     /// For each bone, the weighted sum of residual·xᵀ; and the cost, less its constant.
@@ -162,7 +171,7 @@ impl<'a> BoneSystem<'a> {
     fn sweep(&self, maps: &mut [DAffine3], targets: &Targets) {
         let mut padded: Vec<DMat4> = maps.iter().map(rows).collect();
         for (bone, &freedom) in
-            self.freedoms.iter().enumerate().filter(|(_, freedom)| **freedom != Freedom::Still)
+            self.freedoms.iter().enumerate().filter(|(_, freedom)| !freedom.is_fixed())
         {
             let explained: DMat4 = self.coupled[bone]
                 .iter()

@@ -3,7 +3,7 @@
 use faer::Mat;
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 
-use super::{BoneSystem, DAMPING, Freedom, Targets, rows};
+use super::{BoneSystem, DAMPING, Targets, rows};
 
 fn cross_matrix(v: DVec3) -> DMat3 {
     DMat3::from_cols(v.cross(DVec3::X), v.cross(DVec3::Y), v.cross(DVec3::Z))
@@ -18,7 +18,7 @@ impl BoneSystem<'_> {
     /// Each bone's turn about its centre and its shift, in one column.
     fn direction(&self, maps: &[DAffine3], residuals: &[DMat4]) -> Option<Mat<f64>> {
         let (size, equations) = (6 * maps.len(), self.equations.as_ref()?);
-        let is_still = |bone: usize| self.freedoms[bone] == Freedom::Still;
+        let is_still = |bone: usize| self.freedoms[bone].is_fixed();
         // Takes a rest point to its arm from the bone's centre, in the pose.
         let arm = |(bone, map): (usize, &DAffine3)| {
             rows(&DAffine3::from_mat3_translation(map.matrix3, map.matrix3 * -self.centre(bone)))

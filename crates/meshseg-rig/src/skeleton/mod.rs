@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use crate::bones::{Freedom, outer};
 use crate::draft::Draft;
+use crate::given::Given;
 use crate::levels::Level;
 use crate::problem::Problem;
 use chains::Chains;
@@ -38,6 +39,30 @@ impl Joints {
             pivots: vec![DVec3::ZERO; order.len()],
             order: order.iter().map(|place| place.0).collect(),
         }
+    }
+
+    /// Those of a given skeleton that hold: from each free joint that deforms up to the topmost that does.
+    pub fn of_given(problem: &Problem, given: &Given, bones: usize) -> Self {
+        let (skeleton, mut leads_on) = (given.skeleton, given.deforms.clone());
+        let order = skeleton.downwards();
+        for &joint in order.iter().rev() {
+            skeleton.parents[joint].inspect(|&parent| leads_on[parent] |= leads_on[joint]);
+        }
+        let holds = |joint: usize| {
+            leads_on[joint] && !skeleton.is_locked(joint) && given.deforming_parent(joint).is_some()
+        };
+        let joints = order
+            .into_iter()
+            .map(|joint| (joint, skeleton.parents[joint].filter(|_| holds(joint))));
+        let mut joints = Self::in_order(&Vec::from_iter(
+            joints.chain((skeleton.joints()..bones).map(|helper| (helper, None))),
+        ));
+        joints
+            .pivots
+            .iter_mut()
+            .zip(&skeleton.bind)
+            .for_each(|(pivot, own)| *pivot = problem.frames.rest.unit(own.translation));
+        joints
     }
 
     /// The trees for these weights and motions, with their pivots yet to be [placed](Self::place_pivots).
@@ -123,19 +148,21 @@ impl Joints {
     }
 }
 
-pub(crate) struct Skeleton {
+pub(crate) struct Armature {
     pub joints: Joints,
     pub axes: Vec<DQuat>,
     pub names: Vec<String>,
 }
 
-impl Skeleton {
+impl Armature {
     /// The skeleton of a finished draft, with the `joints` that it was fitted under, if any.
+    /// A given one's bones are loose here.
     pub fn new(problem: &Problem, draft: &Draft, joints: Option<Joints>) -> Self {
         let (level, bones) = (&problem.levels[0], draft.bones());
         let regions = Regions::apart(level, &draft.weights, bones);
-        let joints = joints.unwrap_or_else(|| {
-            if problem.settings.is_baked() {
+        let is_loose = problem.settings.is_baked() || problem.given.is_some();
+        let joints = joints.filter(|_| !is_loose).unwrap_or_else(|| {
+            if is_loose {
                 let pivots = regions.of_bones.iter().map(|region| region.centre()).collect();
                 return Joints {
                     pivots,

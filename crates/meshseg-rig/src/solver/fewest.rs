@@ -1,5 +1,7 @@
 //! The fewest bones that meet an error target.
 
+use std::ops::RangeInclusive;
+
 use super::Solver;
 use super::turns::{Settling, TIGHT_JOINTS};
 use crate::animate::{Played, overall};
@@ -60,6 +62,12 @@ impl Solver<'_> {
         Ok(())
     }
 
+    /// Those that may be tried, up to the `most` that were allowed.
+    fn counts(&self, most: usize) -> RangeInclusive<usize> {
+        let (least, nodes) = (self.problem.fewest_bones(), &self.problem.levels[0].nodes);
+        least..=most.min(least - 1 + nodes.iter().filter(|node| node.lock < 1.0).count()).max(least)
+    }
+
     fn excess_here(&self, target: ErrorTarget) -> f64 {
         let (rms, max) = self.errors(&self.misfits());
         target.excess(rms, max)
@@ -95,10 +103,10 @@ impl Solver<'_> {
                 levels.iter().position(|level| level.len() <= MOST_PURSUED).unwrap_or(self.depth),
             )?;
         }
-        let most = most.min(self.problem.levels[0].len());
+        let (least, most) = self.counts(most).into_inner();
         self.reach(self.draft.bones().min(most))?;
         self.pursue()?;
-        let (mut excess, mut counts) = (self.excess_here(target), 1..=most);
+        let (mut excess, mut counts) = (self.excess_here(target), least..=most);
         loop {
             let count = self.draft.bones();
             counts =
@@ -141,7 +149,7 @@ impl Solver<'_> {
         most: usize,
         mut played: Vec<Played>,
     ) -> Result<Vec<Played>, RigError> {
-        let (mut counts, mut misses) = (1..=most.min(self.problem.levels[0].len()), 0_usize);
+        let (mut counts, mut misses) = (self.counts(most), 0_usize);
         let mut best = (played.clone(), self.draft.clone(), self.joints.clone());
         loop {
             let (count, excess, so_far) =

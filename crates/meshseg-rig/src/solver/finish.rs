@@ -3,17 +3,18 @@
 use glam::DAffine3;
 
 use super::Solver;
-use crate::animate::{Played, overall};
+use crate::animate::{Played, misses, play_given};
 use crate::bones::Freedom;
-use crate::skeleton::Skeleton;
-use crate::{Influences, Rig};
+use crate::given::{add_helpers_to, follow_parents};
+use crate::skeleton::Armature;
+use crate::{Influences, Misses, Rig};
 
 impl Solver<'_> {
     pub(super) fn into_rig(self, played: Vec<Played>) -> Rig {
         let (problem, draft) = (self.problem, &self.draft);
         let (subject, rest) =
             (&problem.poses.subjects()[problem.settings.subject], &problem.frames.rest);
-        let Skeleton { joints, axes, names } = Skeleton::new(problem, draft, self.joints);
+        let Armature { joints, axes, names } = Armature::new(problem, draft, self.joints.clone());
         let root = Influences::only(joints.parents.iter().position(Option::is_none).unwrap_or(0));
         let weights_at = |&node: &u32| *draft.weights.get(node as usize).unwrap_or(&root);
         let restored = played.iter().zip(&problem.frames.poses).map(|(played, pose)| {
@@ -29,8 +30,8 @@ impl Solver<'_> {
         frames.insert(place, subject.reference);
         transforms.insert(place, vec![DAffine3::IDENTITY; draft.bones()]);
         frame_errors.insert(place, 0.0);
-        let (rms_error, max_error) = overall(&played);
-        Rig {
+        let Misses { rms_error, max_error, normal_error } = misses(&played);
+        let mut rig = Rig {
             influences: problem.levels[0].node_of.iter().map(weights_at).collect(),
             pivots: joints.pivots.iter().map(|&pivot| rest.restore(pivot)).collect(),
             parents: joints.parents,
@@ -42,7 +43,26 @@ impl Solver<'_> {
             frame_errors,
             rms_error,
             max_error,
-            normal_error: played.iter().map(|pose| pose.normals).sum::<f64>() / played.len() as f64,
+            normal_error,
+            before: problem.given.as_ref().map(|given| misses(&play_given(problem, given))),
+        };
+        if let Some(given) = &problem.given {
+            for (vertex, own) in rig.influences.iter_mut().enumerate() {
+                if given.skeleton.lock_at(vertex) == 1.0
+                    || problem.levels[0].node_of[vertex] == u32::MAX
+                {
+                    *own = given.start[vertex];
+                }
+            }
+            follow_parents(given, &mut rig, |joint| {
+                self.joints.as_ref().is_some_and(|own| own.parents[joint].is_some())
+            });
+            add_helpers_to(
+                given,
+                &mut rig,
+                problem.poses.reference(problem.settings.subject).points(),
+            );
         }
+        rig
     }
 }

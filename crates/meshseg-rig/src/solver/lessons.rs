@@ -8,7 +8,7 @@ use crate::problem::Problem;
 use crate::stage::{Lesson, Stage};
 
 const FIRST_LESSONS: usize = 16;
-const MOST_LESSONS: usize = 256;
+const MOST_LESSONS: usize = 512;
 /// The most numbers that the nodes' records may hold at once.
 const RECORD_BUDGET: usize = 60_000_000;
 /// A largest error this many times the RMS, and at least this percentage, is that of a small region
@@ -28,7 +28,9 @@ fn most_lessons(problem: &Problem) -> usize {
 pub(super) fn first<'a>(problem: &Problem<'a>) -> (Vec<Lesson<'a>>, Vec<usize>) {
     let wanted = match problem.settings.count.max_error() {
         Some(_) => 2 * FIRST_LESSONS,
-        None if problem.settings.is_baked() => 2 * FIRST_LESSONS,
+        // With no motion to solve, a lesson costs little.
+        None if problem.is_motion_kept() => MOST_LESSONS,
+        None if problem.settings.is_baked() || problem.given.is_some() => 2 * FIRST_LESSONS,
         None => match problem.settings.count {
             crate::BoneCount::Exactly(bones) => bones.clamp(FIRST_LESSONS, 2 * FIRST_LESSONS),
             _ => FIRST_LESSONS,
@@ -66,7 +68,7 @@ impl Solver<'_> {
             self.draft.poses.push(played[pose].maps.clone());
         }
         let (masses, prices) = (std::mem::take(&mut self.stage.masses), self.stage.prices);
-        self.stage = Stage::new(self.stage.level, &self.lessons);
+        self.stage = Stage::new(self.problem, self.stage.level, &self.lessons);
         (self.stage.masses, self.stage.prices) = (masses, prices);
         self.draft.hold_rigid_pieces(&self.stage);
         self.draft.measure(&self.stage);

@@ -45,23 +45,40 @@ fn depth_for(problem: &Problem, bones: usize) -> usize {
 impl<'a> Solver<'a> {
     pub fn new(problem: &'a Problem<'a>, progress: &'a dyn Fn(f64) -> bool) -> Self {
         let (lessons, like) = lessons::first(problem);
-        let depth = depth_for(problem, problem.parts.min(problem.settings.count.most()));
-        let stage = Stage::new(&problem.levels[depth], &lessons);
-        let standstill = |lesson: &Lesson| lesson.frame.standstill(&problem.frames.rest);
-        let draft =
-            Draft::from_parts(problem, &stage, &Vec::from_iter(lessons.iter().map(standstill)));
+        // Given weights have detail that a coarse level would lose.
+        let has_weights = problem
+            .given
+            .as_ref()
+            .is_some_and(|own| own.skeleton.weights.iter().any(Option::is_some));
+        let depth = if has_weights {
+            0
+        } else {
+            depth_for(problem, problem.parts.min(problem.settings.count.most()))
+        };
+        let stage = Stage::new(problem, &problem.levels[depth], &lessons);
+        let draft = match &problem.given {
+            Some(given) => Draft::from_given(problem, given, &stage, &lessons),
+            None => Draft::from_parts(problem, &stage, &lessons),
+        };
         let (done, joints, is_count_final) = Default::default();
         Self { problem, progress, done, lessons, like, depth, stage, draft, joints, is_count_final }
     }
 
     pub fn solve(mut self) -> Result<Rig, RigError> {
         let settings = self.problem.settings;
-        self.settle(Settling::New)?;
+        if self.problem.given.is_none() {
+            self.settle(Settling::New)?;
+        } else {
+            // Even with no weight free, the prices must be found.
+            (0..2).try_for_each(|_| self.turn(false, TIGHT_JOINTS))?;
+            self.settle(Settling::Rough)?;
+        }
         if settings.stretch {
             self.draft.allow_stretch(&self.stage);
         }
         match settings.count {
             BoneCount::AsParts => self.rearrange()?,
+            BoneCount::AsNeeded if self.problem.given.is_some() => self.rearrange()?,
             BoneCount::Exactly(count) => self.reach(count).and_then(|()| self.rearrange())?,
             BoneCount::AsNeeded => self.add_needed_bones()?,
             BoneCount::Fewest { target, most } => self.find_fewest_bones(target, most)?,
@@ -74,7 +91,9 @@ impl<'a> Solver<'a> {
         let mut played = self.play()?;
         while self.learn_missed_poses(&played) {
             match settings.count {
-                BoneCount::AsNeeded => self.recount(Self::add_needed_bones)?,
+                BoneCount::AsNeeded if self.problem.given.is_none() => {
+                    self.recount(Self::add_needed_bones)?
+                }
                 _ => self.pursue()?,
             }
             played = self.play()?;
@@ -118,7 +137,7 @@ impl<'a> Solver<'a> {
     fn descend_to(&mut self, depth: usize) -> Result<(), RigError> {
         while self.depth > depth {
             self.depth -= 1;
-            let finer = Stage::new(&self.problem.levels[self.depth], &self.lessons);
+            let finer = Stage::new(self.problem, &self.problem.levels[self.depth], &self.lessons);
             let coarse = std::mem::replace(&mut self.stage, finer);
             if self.problem.settings.count.max_error().is_some() {
                 self.stage.take_stress_from(&coarse);

@@ -2,7 +2,6 @@
 
 use super::turns::{Settling, TIGHT_JOINTS};
 use super::{Solver, depth_for};
-use crate::manners::Manners;
 use crate::stage::Misfit;
 use crate::{MOST_INFLUENCES, RigError};
 
@@ -116,14 +115,15 @@ impl Solver<'_> {
         let settings = self.problem.settings;
         self.loosen()?;
         self.settle(Settling::Fair)?;
-        if settings.keep_parts || !self.draft.is_held.contains(&false) {
+        let movable = self.draft.roles.iter().filter(|role| !role.is_given).count();
+        if settings.keep_parts || movable == 0 || !self.draft.is_held.contains(&false) {
             return Ok(());
         }
         let (count, mut skipped) = (self.draft.bones(), 0);
-        let mut breath = (count as f64 * BREATH).ceil() as usize;
+        let mut breath = (movable as f64 * BREATH).ceil() as usize;
         // A small mesh has few nodes to guide a bone, and a turn on it is cheap.
         let breaths = (2000.0 / self.stage.level.len() as f64).clamp(2.0, 12.0);
-        let effort = Manners::of(settings).effort * (MANY_BONES as f64 / count as f64).min(1.0);
+        let effort = self.problem.manners.effort * (MANY_BONES as f64 / count as f64).min(1.0);
         let mut patience = (breaths * effort).min(MOST_BREATHS);
         while patience > 0.5 {
             let earlier = self.draft.clone();
@@ -133,8 +133,7 @@ impl Solver<'_> {
                 self.turn(false, TIGHT_JOINTS)?;
             }
             self.settle(Settling::Fair)?;
-            let gain = earlier.objective(&self.stage, settings)
-                - self.draft.objective(&self.stage, settings);
+            let gain = earlier.objective(&self.stage) - self.draft.objective(&self.stage);
             patience -= 1.0;
             if self.draft.bones() == count && gain > 0.0 {
                 patience += (gain / WORTHWHILE).min(1.5);

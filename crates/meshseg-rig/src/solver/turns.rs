@@ -3,7 +3,6 @@
 use super::Solver;
 use crate::RigError;
 use crate::draft::Draft;
-use crate::manners::Manners;
 use crate::skeleton::Joints;
 
 /// The most turns at a stretch, and the most turns times bones.
@@ -47,7 +46,7 @@ impl Solver<'_> {
             return Err(RigError::Interrupted);
         }
         let settings = self.problem.settings;
-        self.stage.prices = Manners::of(settings).prices(
+        self.stage.prices = self.problem.manners.prices(
             &self.draft.errors,
             self.stage.poses,
             settings.count.aim() / 100.0,
@@ -73,13 +72,14 @@ impl Solver<'_> {
             symmetry.mirror_weights(self.stage.level, &images, weights, is_held);
         }
         let settings = self.problem.settings;
-        self.draft.anchor_idle_bones(&mut self.stage, settings.influences, !settings.is_baked());
+        let must_lead = !settings.is_baked() && self.problem.given.is_none();
+        self.draft.anchor_idle_bones(&mut self.stage, settings.influences, must_lead);
     }
 
     /// Takes turns, unless no weight is free to change.
     pub(super) fn settle(&mut self, settling: Settling) -> Result<(), RigError> {
         let (least, enough) = settling.pace();
-        let enough = enough / Manners::of(self.problem.settings).effort;
+        let enough = enough / self.problem.manners.effort;
         // Among many bones, a few always gain something.
         let most = (TURN_BUDGET / self.draft.bones()).clamp(2 * least + 2, MOST_TURNS);
         let (most, mut pace) = (if self.draft.is_held.contains(&false) { most } else { 0 }, 0.0);
@@ -103,12 +103,16 @@ impl Solver<'_> {
             return Ok(());
         }
         self.constrain_weights();
-        self.joints = Some(Joints::find(self.problem, self.stage.level, &self.draft));
+        self.joints = Some(match &self.problem.given {
+            Some(given) => Joints::of_given(self.problem, given, self.draft.bones()),
+            None => Joints::find(self.problem, self.stage.level, &self.draft),
+        });
         let [loosest, tightest] = LOOSE_JOINTS.map(|price| price / self.draft.bones() as f64);
         for step in 0..STEPS {
             let last = Some(self.problem).filter(|_| step + 1 == STEPS);
             self.joints
                 .iter_mut()
+                .filter(|_| self.problem.given.is_none())
                 .for_each(|joints| joints.place_pivots(self.stage.level, &self.draft, last));
             self.turn(false, loosest * (tightest / loosest).powf(step as f64 / STEPS as f64))?;
         }

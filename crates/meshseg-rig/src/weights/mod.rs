@@ -200,6 +200,9 @@ impl WeightsStep<'_> {
         for &other in self.stage.level.graph.neighbours(node) {
             old[other as usize].iter().for_each(|(bone, weight)| offer(bone, weight));
         }
+        if let Some(leash) = self.stage.leashes.get(node) {
+            leash.pulls.iter().for_each(|&(bone, pull)| offer(bone, pull));
+        }
         let nearby = &self.nearby[old[node].leader()];
         let (before, after) =
             nearby.split_at((self.turn + node) * self.glances % nearby.len().max(1));
@@ -243,7 +246,9 @@ impl WeightsStep<'_> {
                     - self.home_reward * f64::from(bone(place) == home))
                 - self.smoothing * around[place];
         }
-        let stiffness = self.smoothing * stage.level.graph.neighbours(node).len() as f64;
+        let stiffness = self.smoothing
+            * (stage.level.graph.neighbours(node).len() as f64
+                + stage.leashes.get(node).map_or(0.0, |own| own.stiffness));
         let pairs = self.pairs_at(node);
         let mut entry = |a: usize, b: usize| {
             let mut between = |a: usize, b: usize| {

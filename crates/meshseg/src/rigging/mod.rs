@@ -2,8 +2,10 @@
 
 mod arrays;
 mod export_options;
+mod given;
 mod names;
 mod options;
+mod own_skin;
 mod report;
 mod save;
 mod skinning;
@@ -14,13 +16,15 @@ use std::time::Instant;
 
 use meshseg_ddcrp::{Monitor, Progress, Settings, check_poses};
 use meshseg_mesh::PoseSet;
-use meshseg_rig::{BoneCount, MOST_BONES, Rig, RigError, RigSettings};
+use meshseg_rig::{BoneCount, MOST_BONES, Rig, RigError, RigSettings, Start};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::segment::Parts;
 pub use export_options::ExportOptions;
+pub use given::Keep;
 pub use options::RigOptions;
+use own_skin::GivenJoints;
 pub use save::SavedRig;
 pub use summary::{RigSummary, WorstFrame};
 pub use tolerance::Tolerance;
@@ -48,6 +52,7 @@ pub struct Rigged {
     pub seconds: f64,
     /// As in [`meshseg_mesh::Surface::welds`].
     welds: Option<Vec<u32>>,
+    given: Option<GivenJoints>,
 }
 
 /// Passes on the first chain's progress, as the first stretch of the whole.
@@ -106,19 +111,41 @@ pub fn rig(poses: &PoseSet, options: &RigOptions, monitor: &dyn Monitor) -> Resu
         return Err(RigError::NoSuchSubject { subject, subjects }.into());
     }
     let settings = options.settings(subject, poses.diagonal(subject));
-    let parts = starting_parts(poses, options, settings.count, &FirstStretch(monitor))?;
+    let skeleton = options.locked_skeleton(poses.vertex_count())?;
+    let (parts, surface);
+    let (surface, mirror, from, bones) = match &skeleton {
+        Some(skeleton) => {
+            surface = options.surface.surface(poses);
+            (&surface, None, Start::Skeleton(skeleton), skeleton.joints())
+        }
+        None => {
+            parts = starting_parts(poses, options, settings.count, &FirstStretch(monitor))?;
+            (
+                &parts.surface,
+                parts.mirror.as_ref(),
+                Start::Parts(&parts.labeling),
+                parts.labeling.part_count(),
+            )
+        }
+    };
     let progress = |done: f64| {
-        let done = PARTS_SHARE + (1.0 - PARTS_SHARE) * done;
-        monitor.progress(Progress { chain: 0, done, parts: parts.labeling.part_count() });
+        monitor.progress(Progress {
+            chain: 0,
+            done: PARTS_SHARE + (1.0 - PARTS_SHARE) * done,
+            parts: bones,
+        });
         !monitor.should_stop()
     };
-    let settings = RigSettings { mirror: parts.mirror.as_ref(), ..settings };
-    let asked = options.bones.filter(|_| matches!(settings.count, BoneCount::Exactly(_)));
-    let bones = asked.unwrap_or(0).max(parts.labeling.part_count());
-    meshseg_io::check_memory(crate::memory::to_fit_rig(poses, bones))?;
-    let rig = Rig::fit(poses, &parts.surface, &parts.labeling, &settings, &progress)?;
+    let asked =
+        if let BoneCount::Exactly(count) = settings.count { count.min(MOST_BONES) } else { 0 };
+    meshseg_io::check_memory(crate::memory::to_fit_rig(poses, asked.max(bones)))?;
+    let rig = Rig::fit(poses, surface, from, &RigSettings { mirror, ..settings }, &progress)?;
     let seconds = start.elapsed().as_secs_f64();
     tracing::info!(rms_error = rig.rms_error, seconds, "fitted the rig");
-    let welds = parts.surface.welds().map(Vec::from);
-    Ok(Rigged { rig, subject, options: options.clone(), seconds, welds })
+    // Weights that are kept may be more than were asked for.
+    let influences =
+        rig.influences.iter().map(|own| own.iter().count()).fold(options.influences, usize::max);
+    let options = RigOptions { influences, skeleton: None, lock_vertices: None, ..options.clone() };
+    let given = skeleton.map(|own| GivenJoints::of(&own));
+    Ok(Rigged { rig, subject, options, seconds, welds: surface.welds().map(Vec::from), given })
 }

@@ -1,10 +1,12 @@
 //! What kind of rig to make.
 
 use meshseg_mesh::{LabelsPer, Symmetry};
-use meshseg_rig::{BoneCount, ErrorTarget, MOST_BONES, MOST_INFLUENCES, RigError, RigSettings};
+use meshseg_rig::{
+    BoneCount, ErrorTarget, MOST_BONES, MOST_INFLUENCES, RigError, RigSettings, Skeleton,
+};
 use serde::{Deserialize, Serialize};
 
-use super::Tolerance;
+use super::{Keep, Tolerance};
 use crate::options::check_conflicts;
 use crate::{Error, Options, SurfaceOptions, Weight};
 
@@ -27,6 +29,18 @@ pub struct RigOptions {
     pub bake: bool,
     /// Bones may also scale along their own axes. It implies `bake`.
     pub stretch: bool,
+    /// The joints to solve on. [`with_skeleton_of`](Self::with_skeleton_of) takes them from a file.
+    #[serde(skip)]
+    pub skeleton: Option<Skeleton>,
+    /// What of the skeleton stays exactly as given. By default both are improved.
+    pub keep: Option<Keep>,
+    /// Patterns with `*` and `?`, for the joints that keep their motion.
+    pub lock: Vec<String>,
+    /// For each vertex, how far it keeps its weights, from 0 to 1.
+    #[serde(skip)]
+    pub lock_vertices: Option<Vec<f64>>,
+    /// Adds this many free bones to the skeleton; with an error target, at most so many.
+    pub helpers: Option<usize>,
     /// The parts to start the bones from, one label for each face or vertex.
     #[serde(skip)]
     pub labels: Option<Vec<i64>>,
@@ -57,6 +71,11 @@ impl Default for RigOptions {
             rotation_only,
             bake,
             stretch,
+            skeleton: None,
+            keep: None,
+            lock: Vec::new(),
+            lock_vertices: None,
+            helpers: None,
             labels: None,
             labels_per: None,
             pick_subject: None,
@@ -88,8 +107,15 @@ impl RigOptions {
     pub(super) fn settings(&self, subject: usize, diagonal: f64) -> RigSettings<'static> {
         let &Self { influences, rotation_only, bake, stretch, .. } = self;
         let keep_parts = self.labels.is_some();
+        let joints = self.skeleton.as_ref().map(Skeleton::joints);
+        let with_helpers =
+            joints.zip(self.helpers).map(|(joints, helpers)| joints.saturating_add(helpers));
         let count = match self.target(diagonal) {
-            Some(target) => BoneCount::Fewest { target, most: self.bones.unwrap_or(MOST_BONES) },
+            Some(target) => BoneCount::Fewest {
+                target,
+                most: self.bones.or(with_helpers).unwrap_or(MOST_BONES),
+            },
+            None if joints.is_some() => with_helpers.map_or(BoneCount::AsParts, BoneCount::Exactly),
             None if keep_parts || self.noise != 1.0 => BoneCount::AsParts,
             None => self.bones.map_or(BoneCount::AsNeeded, BoneCount::Exactly),
         };
@@ -114,7 +140,27 @@ impl RigOptions {
         let rms = ("rms_error", self.rms_error.is_some());
         let max = ("max_error", self.max_error.is_some());
         let rotation_only = ("rotation_only", self.rotation_only);
+        let (skeleton, keeps) =
+            (("skeleton", self.skeleton.is_some()), |what| self.keep == Some(what));
+        let (helpers, vertices) =
+            (("helpers", self.helpers.is_some()), ("lock_vertices", self.lock_vertices.is_some()));
+        let (keep, lock) = (("keep", self.keep.is_some()), ("lock", !self.lock.is_empty()));
+        if let Some((name, _)) =
+            [keep, lock, vertices, helpers].into_iter().find(|own| own.1 && !skeleton.1)
+        {
+            return Err(Error::Usage(format!(
+                "{name} needs a skeleton; give one, or leave it out"
+            )));
+        }
         check_conflicts(&[
+            (skeleton, bones),
+            (skeleton, labels),
+            (skeleton, noise),
+            (skeleton, ("bake", self.bake)),
+            (skeleton, ("stretch", self.stretch)),
+            (skeleton, ("symmetry", self.symmetry.is_some())),
+            (("keep weights", keeps(Keep::Weights)), helpers),
+            (("keep weights", keeps(Keep::Weights)), vertices),
             (bones, labels),
             (bones, noise),
             (labels, noise),

@@ -4,11 +4,14 @@ use std::borrow::Cow;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use meshseg_export::{Encoded, Export, Format, origin_of};
-use meshseg_io::{Asset, Clip, Joint, Loaded, Onto, Skin, Space, Take, Track, Transform};
-use meshseg_mesh::{PoseSet, Source};
+use meshseg_io::{
+    Asset, Clip, Joint, Loaded, Look, Onto, Skin, Space, Take, Track, Transform, Weights,
+};
+use meshseg_mesh::{Frame, Polygons, PoseSet, Source};
 use meshseg_rig::Influences;
 use rayon::prelude::*;
 
+use super::own_skin::OwnSkin;
 use super::{ExportOptions, Rigged};
 use crate::Error;
 
@@ -19,6 +22,21 @@ pub(super) struct Keyed<'a> {
     /// Places among the rig's frames.
     keys: Vec<usize>,
     is_sequence: bool,
+}
+
+/// A surface with the rig's weights on it.
+struct Bearer<'a> {
+    rest: &'a Frame,
+    polygons: &'a Polygons,
+    look: Cow<'a, Look>,
+    welds: Option<Cow<'a, [u32]>>,
+    /// From the input's coordinates.
+    placement: DAffine3,
+    weights: Vec<Weights>,
+}
+
+fn pair(own: &Influences) -> Weights {
+    (own.bones, own.weights)
 }
 
 /// The bones in an asset's coordinates.
@@ -64,25 +82,18 @@ impl Placed<'_> {
         bones.chain([Joint { name: root, parent: None, rest, inverse_bind }]).collect()
     }
 
-    fn take(&self, clip: Keyed, input: &Loaded) -> Take {
+    fn tracks(&self, keys: &[usize]) -> Vec<Track> {
         let Rigged { rig, options, .. } = self.rigged;
         let track = |joint: usize| Track {
             joint,
-            keys: clip
-                .keys
+            keys: keys
                 .iter()
                 .map(|&key| self.local(joint, |bone| rig.transforms[key][bone]))
                 .collect(),
             translates: !options.rotation_only || rig.parents[joint].is_none(),
             scales: options.stretch,
         };
-        let named = clip.keys.iter().filter(|_| clip.is_sequence && input.files.len() > 1);
-        Take {
-            name: clip.name.into(),
-            key_names: named.map(|&key| input.frame_names[rig.frames[key]].clone()).collect(),
-            tracks: (0..rig.parents.len()).into_par_iter().with_min_len(64).map(track).collect(),
-            times: clip.times,
-        }
+        (0..rig.parents.len()).into_par_iter().with_min_len(64).map(track).collect()
     }
 }
 
@@ -121,9 +132,71 @@ impl Rigged {
         input.clips.iter().filter_map(keyed).collect()
     }
 
-    fn weights_at(&self, source: &Source) -> Influences {
-        let parts = source.iter().map(|(vertex, share)| (&self.rig.influences[vertex], share));
-        Influences::mixed(parts, self.options.influences)
+    fn takes(&self, input: &Loaded, tracks: impl Fn(&[usize]) -> Vec<Track>) -> Vec<Take> {
+        let take = |clip: Keyed| {
+            let named = clip.keys.iter().filter(|_| clip.is_sequence && input.files.len() > 1);
+            let key_names =
+                named.map(|&key| input.frame_names[self.rig.frames[key]].clone()).collect();
+            Take {
+                name: clip.name.into(),
+                key_names,
+                tracks: tracks(&clip.keys),
+                times: clip.times,
+            }
+        };
+        self.clips(input).into_iter().map(take).collect()
+    }
+
+    /// Those of another mesh's vertices. `own` are the ones that it came with, which stay where they are locked.
+    fn weights_on(&self, sources: &[Source], own: &[Weights]) -> Vec<Weights> {
+        let is_kept = |vertex: usize| {
+            self.given.as_ref().is_some_and(|all| all.kept.get(vertex) == Some(&true))
+        };
+        let weights = |(vertex, source): (usize, &Source)| {
+            let kept = own
+                .get(vertex)
+                .filter(|own| own.1[0] > 0.0 && source.iter().all(|(at, _)| is_kept(at)));
+            let parts = source.iter().map(|(at, share)| (&self.rig.influences[at], share));
+            let mixed = || Influences::mixed(parts, self.options.influences);
+            kept.copied().unwrap_or_else(|| pair(&mixed()))
+        };
+        sources.par_iter().enumerate().map(weights).collect()
+    }
+
+    /// What the rig is written onto.
+    fn bearer<'a>(&'a self, input: &'a Loaded) -> Result<Bearer<'a>, Error> {
+        let with_skeleton = input.skeleton.as_ref().filter(|_| self.given.is_some());
+        let with_skeleton =
+            with_skeleton.and_then(|own| Some((own.mesh.as_ref()?, &own.weights[..])));
+        match input.onto.as_ref().map(|onto| (onto, &[][..])).or(with_skeleton) {
+            Some((Onto { subject, .. }, _)) if *subject != self.subject => {
+                Err(Error::OntoOtherSubject(*subject))
+            }
+            Some((Onto { asset, correspondence, .. }, own)) => Ok(Bearer {
+                rest: &asset.rest,
+                polygons: &asset.polygons,
+                look: Cow::Borrowed(&asset.look),
+                welds: welds_of(asset).map(Cow::Owned),
+                placement: match (&input.onto, &input.skeleton) {
+                    (None, Some(bound)) => bound.placement,
+                    _ => correspondence.placement,
+                },
+                weights: self.weights_on(&correspondence.sources, own),
+            }),
+            None => Ok(Bearer {
+                rest: input.poses.reference(self.subject),
+                polygons: input.poses.polygons(),
+                // The normals that were read are those of the first subject.
+                look: if self.subject == 0 {
+                    Cow::Borrowed(&input.look)
+                } else {
+                    Cow::Owned(input.look.clone().in_another_pose())
+                },
+                welds: self.welds.as_deref().map(Cow::Borrowed),
+                placement: DAffine3::IDENTITY,
+                weights: self.rig.influences.iter().map(pair).collect(),
+            }),
+        }
     }
 
     /// The content of a `.glb` or an `.fbx`. `names` are the bones'.
@@ -134,54 +207,40 @@ impl Rigged {
         options: &ExportOptions,
         format: Format,
     ) -> Result<Encoded, Error> {
-        let (rest, polygons, look, welds, placement, influences) = match &input.onto {
-            Some(Onto { subject, .. }) if *subject != self.subject => {
-                return Err(Error::OntoOtherSubject(*subject));
-            }
-            Some(Onto { asset, correspondence: found, .. }) => {
-                let influences =
-                    Vec::from_par_iter(found.sources.par_iter().map(|own| self.weights_at(own)));
-                let welds = welds_of(asset).map(Cow::Owned);
-                (
-                    &asset.rest,
-                    &asset.polygons,
-                    Cow::Borrowed(&asset.look),
-                    welds,
-                    found.placement,
-                    Cow::Owned(influences),
-                )
+        let Bearer { rest, polygons, look, welds, placement, weights } = self.bearer(input)?;
+        let of_skeleton = input
+            .skeleton
+            .as_ref()
+            .map(|own| carried(own.space, (placement * own.placement.inverse()).matrix3));
+        let space = options
+            .space()
+            .or(look.space)
+            .or(of_skeleton.unwrap_or_default())
+            .or(carried(input.look.space, placement.matrix3));
+        let skin = match &self.given {
+            Some(given) => {
+                let own = OwnSkin::new(&self.rig, given, input.skeleton.as_ref());
+                let (takes, from) = (self.takes(input, |keys| own.tracks(keys)), own.placement());
+                let mut skin = Skin { joints: own.joints, weights, takes };
+                skin.carry(placement * from.inverse());
+                skin
             }
             None => {
-                // The normals that were read are those of the first subject.
-                let look = if self.subject == 0 {
-                    Cow::Borrowed(&input.look)
-                } else {
-                    Cow::Owned(input.look.clone().in_another_pose())
-                };
-                let (rest, welds) =
-                    (input.poses.reference(self.subject), self.welds.as_deref().map(Cow::Borrowed));
-                (
-                    rest,
-                    input.poses.polygons(),
-                    look,
-                    welds,
-                    DAffine3::IDENTITY,
-                    Cow::Borrowed(&self.rig.influences),
-                )
+                // In the file, the root then neither turns nor moves.
+                let upright = DQuat::from_mat3(
+                    &space.upright.filter(|own| own.determinant() > 0.0).unwrap_or_default(),
+                );
+                let root = DAffine3::from_rotation_translation(
+                    upright.inverse(),
+                    origin_of(rest, polygons),
+                );
+                let placed = Placed { rigged: self, placement, root };
+                Skin {
+                    joints: placed.joints(names),
+                    weights,
+                    takes: self.takes(input, |keys| placed.tracks(keys)),
+                }
             }
-        };
-        let space = options.space().or(look.space).or(carried(input.look.space, placement.matrix3));
-        // In the file, the root then neither turns nor moves.
-        let upright = space.upright.filter(|own| own.determinant() > 0.0).unwrap_or_default();
-        let root = DAffine3::from_rotation_translation(
-            DQuat::from_mat3(&upright).inverse(),
-            origin_of(rest, polygons),
-        );
-        let placed = Placed { rigged: self, placement, root };
-        let skin = Skin {
-            joints: placed.joints(names),
-            weights: influences.iter().map(|own| (own.bones, own.weights)).collect(),
-            takes: self.clips(input).into_iter().map(|clip| placed.take(clip, input)).collect(),
         };
         let (welds, textures) = (welds.as_deref(), options.textures.as_deref());
         Ok(Export { rest, polygons, look: &look, welds, skin, space, textures }.encode(format)?)

@@ -3,8 +3,8 @@
 use meshseg_io::Loaded;
 use serde::Serialize;
 
-use super::{RigOptions, Rigged};
-use crate::{FORMAT_VERSION, Seconds};
+use super::{Keep, RigOptions, Rigged};
+use crate::{FORMAT_VERSION, Misses, Seconds};
 
 /// The frame that a rig fits worst.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -33,6 +33,7 @@ pub struct RigSummary {
     pub rms_distance: f64,
     pub max_distance: f64,
     pub normal_error: f64,
+    pub before: Option<Misses>,
     pub meets_target: Option<bool>,
     pub worst_frame: WorstFrame,
     pub frame_errors: Vec<f64>,
@@ -58,12 +59,29 @@ impl Rigged {
             _ => return None,
         };
         let remedy = match (bones == Some(self.rig.parents.len()), stretch) {
+            _ if self.options.keep == Some(Keep::Weights) => {
+                "these weights cannot follow this motion, so leave out --keep weights"
+            }
+            _ if self.given.is_some() => {
+                "add bones (--helpers), allow more weights (--influences), or lock less"
+            }
             (true, false) => "allow more bones (--bones), or let them scale (--stretch)",
             (true, true) => "allow more bones (--bones) or weights (--influences)",
             (false, false) => "let bones scale (--stretch), or allow more weights (--influences)",
             (false, true) => "allow more weights (--influences) or a larger error",
         };
         Some(format!("{fault}; {remedy}"))
+    }
+
+    /// Whether the skeleton's animation is the input's does not matter to a new clip.
+    fn doubts(&self, input: &Loaded) -> Vec<String> {
+        let is_new_clip = self.options.keep == Some(Keep::Weights) && self.options.lock.is_empty();
+        let bound = input.skeleton.iter().filter(|_| !is_new_clip);
+        bound
+            .flat_map(|own| {
+                own.doubts.iter().map(|doubt| format!("{}: {doubt}", own.path.display()))
+            })
+            .collect()
     }
 
     /// The rig in figures. `input` is what was rigged.
@@ -84,6 +102,7 @@ impl Rigged {
             rms_distance: rig.rms_error * diagonal / 100.0,
             max_distance: rig.max_error * diagonal / 100.0,
             normal_error: rig.normal_error,
+            before: rig.before,
             meets_target,
             worst_frame: WorstFrame {
                 frame: input.frame_numbers[frame],
@@ -99,7 +118,13 @@ impl Rigged {
             seconds: Seconds { solve: self.seconds, ..Seconds::default() },
             command: None,
             settings: RigOptions { labels: None, ..self.options.clone() },
-            warnings: input.warnings.iter().cloned().chain(self.warning(meets_target)).collect(),
+            warnings: input
+                .warnings
+                .iter()
+                .cloned()
+                .chain(self.doubts(input))
+                .chain(self.warning(meets_target))
+                .collect(),
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::error::{Fault, quoted};
 use crate::formats::scene::{Candidate, Selection};
 use crate::formats::{MOST_ELEMENTS, room_for, within_limit};
 
+#[derive(Default)]
 pub struct Figure {
     pub vertices: usize,
     pub instances: Vec<Instance>,

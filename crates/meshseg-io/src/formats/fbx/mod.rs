@@ -10,6 +10,7 @@
 mod clips;
 mod figure;
 mod materials;
+mod skeleton;
 mod surface;
 
 use std::path::Path;
@@ -20,8 +21,9 @@ use ufbx::{CoordinateAxis, ErrorType, WarningType};
 
 use super::precision::frame_of;
 use super::scene::{Scene, Scenery, Wish, are_all_on};
+use super::skeleton::{SceneNode, Skeletal, Span};
 use super::text;
-use crate::asset::Space;
+use crate::asset::{Space, Transform};
 use crate::companions::read_whole;
 use crate::error::Fault;
 use crate::memory::check_memory;
@@ -42,7 +44,10 @@ pub(super) struct Fbx {
 
 pub(super) fn open(path: &Path, wish: Wish) -> Result<Fbx, Fault> {
     let (scene, mut warnings) = (load(&read_whole(path)?)?, Vec::new());
-    let mut figure = Figure::new(&scene, wish.selection, &mut warnings)?;
+    let mut figure = match wish.is_for_skeleton && scene.meshes.is_empty() {
+        true => Figure::default(),
+        false => Figure::new(&scene, wish.selection, &mut warnings)?,
+    };
     let (clips, timetable) = clips::read(&scene, &figure, wish)?;
     figure.has_shapes_at_rest =
         !(timetable.is_of_targets && are_all_on(scene.blend_channels.iter().map(|own| own.weight)));
@@ -66,13 +71,45 @@ impl Scene for Fbx {
             None => figure.at_rest(&self.scene, &[]),
             Some((Clip::Shapes(channels), _)) => figure.at_rest(&self.scene, channels),
             Some((&Clip::Take { stack, start }, time)) => {
-                let take = &self.scene.anim_stacks[stack].anim;
-                let posed =
-                    ufbx::evaluate_scene(&self.scene, take, start + time, Default::default());
-                figure.as_posed(&*posed.map_err(fault_of)?)
+                figure.as_posed(&*self.posed(stack, start + time)?)
             }
         };
         points.map(frame_of).map_err(|object| timetable.not_finite(object, number))
+    }
+
+    fn skeletal(&self) -> Option<&dyn Skeletal> {
+        Some(self)
+    }
+}
+
+impl Fbx {
+    /// The scene at a time of one of its stacks.
+    fn posed(&self, stack: usize, time: f64) -> Result<ufbx::SceneRoot, Fault> {
+        let take = &self.scene.anim_stacks[stack].anim;
+        ufbx::evaluate_scene(&self.scene, take, time, Default::default()).map_err(fault_of)
+    }
+}
+
+impl Skeletal for Fbx {
+    fn nodes(&self) -> Vec<SceneNode> {
+        skeleton::list(&self.scene)
+    }
+
+    fn spans(&self) -> Vec<Span> {
+        clips::spans(&self.scene).into_iter().map(|own| own.1).collect()
+    }
+
+    fn locals(&self, moment: Option<(usize, f64)>) -> Result<Vec<Transform>, Fault> {
+        match moment.map(|(clip, time)| (&self.clips[clip], time)) {
+            Some((&Clip::Take { stack, .. }, time)) => {
+                Ok(skeleton::locals(&*self.posed(stack, time)?))
+            }
+            _ => Ok(skeleton::locals(&self.scene)),
+        }
+    }
+
+    fn each_vertex(&self, visit: &mut dyn FnMut(usize, &[(usize, f64)])) {
+        skeleton::each_vertex(&self.scene, &self.figure, visit);
     }
 }
 

@@ -44,6 +44,23 @@ struct Binding<'a> {
 }
 
 impl Clip {
+    fn tracks(&self) -> &[Track] {
+        if let Self::Tracks(tracks) = self { tracks } else { &[] }
+    }
+
+    /// Those that it moves.
+    pub fn slots(&self) -> impl Iterator<Item = usize> {
+        self.tracks().iter().map(|track| track.slot)
+    }
+
+    pub fn first_key(&self) -> f64 {
+        self.tracks()
+            .iter()
+            .map(|track| track.curve.times[0].into())
+            .reduce(f64::min)
+            .unwrap_or(0.0)
+    }
+
     pub fn apply(&self, time: f64, pose: &mut Pose) {
         let tracks = match self {
             Self::Tracks(tracks) => tracks,
@@ -98,7 +115,7 @@ pub fn read(
     for (name, bindings) in bound {
         let (tracks, timing) =
             read_tracks(accessors, figure, &bindings).map_err(blame_clip(&name, count))?;
-        let cost = matrices + tracks.len();
+        let cost = 1 + matrices + tracks.len();
         let room = (MOST_FRAMES - timetable.frames()).min((MOST_EVALUATIONS - evaluations) / cost);
         let times = timing.frames(selection.fps, room).map_err(blame_clip(&name, count))?;
         clips.push(Clip::Tracks(tracks));

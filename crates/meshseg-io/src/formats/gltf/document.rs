@@ -42,12 +42,16 @@ pub struct Verbatim {
     pub images: Value,
     /// A list for each mesh.
     pub target_names: Value,
+    /// Each node's `demLock`.
+    pub locks: Value,
 }
 
 impl Verbatim {
     fn take_from(json: &mut Value) -> Self {
         let meshes = json["meshes"].as_array().into_iter().flatten();
         let target_names = meshes.map(|mesh| mesh["extras"]["targetNames"].clone()).collect();
+        let nodes = json["nodes"].as_array().into_iter().flatten();
+        let locks = nodes.map(|node| node["extras"]["demLock"].clone()).collect();
         let copied = ["asset", "extensions", "extensionsUsed", "extensionsRequired"];
         let copied = copied.map(|key| (key, json[key].clone()));
         let mut take = |key: &str| json.get_mut(key).map(Value::take).unwrap_or_default();
@@ -56,6 +60,7 @@ impl Verbatim {
             materials: copied.into_iter().chain(taken).collect(),
             images: take("images"),
             target_names,
+            locks,
         }
     }
 }
@@ -66,6 +71,7 @@ pub struct Node {
     pub name: Option<String>,
     pub children: Option<Vec<usize>>,
     pub mesh: Option<Index<Mesh>>,
+    pub camera: Option<usize>,
     pub skin: Option<Index<Skin>>,
     pub weights: Option<Vec<f64>>,
     pub matrix: Option<[f64; 16]>,

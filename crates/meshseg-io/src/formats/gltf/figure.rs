@@ -27,7 +27,7 @@ pub struct Figure {
     pub rest: Pose,
     /// By the node's number in the file.
     pub slots: HashMap<usize, usize>,
-    parents: Vec<Option<usize>>,
+    pub parents: Vec<Option<usize>>,
     meshes: BTreeMap<usize, Vec<Primitive>>,
     skins: BTreeMap<usize, Vec<Joint>>,
 }
@@ -79,11 +79,13 @@ impl Placement {
 }
 
 impl Figure {
+    /// With `is_for_skeleton` it has every node of the scene, and may have no objects.
     pub fn read(
         document: &Document,
         accessors: &mut Accessors,
         hierarchy: &Hierarchy,
         objects: &[Object],
+        is_for_skeleton: bool,
         warnings: &mut Vec<String>,
     ) -> Result<Self, Fault> {
         let sizes = measure(document, accessors, objects)?;
@@ -107,8 +109,13 @@ impl Figure {
         let skin_of = |object: &Object| document.nodes[object.node].skin.map(|skin| skin.value());
         let used_skins: BTreeSet<_> = solid.iter().filter_map(|object| skin_of(object)).collect();
         let joints = used_skins.iter().flat_map(|&skin| &document.skins[skin].joints);
+        let others = hierarchy.shown.iter().copied().filter(|_| is_for_skeleton);
         let nodes = hierarchy.with_ancestors(
-            solid.iter().map(|object| object.node).chain(joints.map(|joint| joint.value())),
+            solid
+                .iter()
+                .map(|object| object.node)
+                .chain(joints.map(|joint| joint.value()))
+                .chain(others),
         );
         let mut figure = Self {
             vertices: solid.iter().map(|object| sizes[&object.mesh].vertices as usize).sum(),
@@ -129,7 +136,8 @@ impl Figure {
             added.map_err(blame(object, objects))?;
         }
 
-        if figure.meshes.values().flatten().all(|primitive| primitive.triangles.is_empty()) {
+        if !is_for_skeleton && figure.meshes.values().flatten().all(|own| own.triangles.is_empty())
+        {
             return Err(Fault::unusable(
                 "the objects have no triangles, and points or lines have no surface to divide",
                 "export them with faces",
@@ -204,6 +212,53 @@ impl Figure {
             (skin, joints.iter().map(|joint| nodes[joint.slot] * joint.inverse_bind).collect())
         });
         Placement { joints: joints.collect(), nodes }
+    }
+
+    /// Each node's place when its skin was bound. Nodes may be stored in any pose.
+    pub fn bind_pose(&self) -> Vec<DAffine3> {
+        let (stored, mut bound) = (self.place(&self.rest), vec![None; self.parents.len()]);
+        for (skin, joints) in &self.skins {
+            let (motions, Some(top)) =
+                (&stored.joints[skin], (0..joints.len()).min_by_key(|&at| joints[at].slot))
+            else {
+                continue;
+            };
+            // From the mesh's own coordinates to the world.
+            let shared =
+                joints.iter().find_map(|joint| Some(bound[joint.slot]? * joint.inverse_bind));
+            let is_unposed = motions.iter().all(|own| {
+                own.matrix3
+                    .abs_diff_eq(motions[top].matrix3, 1e-3 * motions[top].matrix3.x_axis.length())
+            });
+            let is_scaled = (motions[top].matrix3.determinant() - 1.0).abs() > 0.01;
+            let place: DAffine3 = shared.unwrap_or(if is_unposed || is_scaled {
+                motions[top]
+            } else {
+                DAffine3::IDENTITY
+            });
+            joints.iter().for_each(|joint| {
+                _ = bound[joint.slot].get_or_insert(place * joint.inverse_bind.inverse())
+            });
+        }
+        for slot in 0..bound.len() {
+            let above = self.parents[slot].and_then(|parent| bound[parent]).unwrap_or_default();
+            bound[slot].get_or_insert(above * self.rest.locals[slot].transform());
+        }
+        bound.into_iter().flatten().collect()
+    }
+
+    /// Visits each vertex with its node's slot, and the slots and weights of any skin.
+    pub fn each_vertex(&self, visit: &mut dyn FnMut(usize, &[(usize, f64)])) {
+        for (instance, primitive) in self.primitives() {
+            let skinning =
+                primitive.influences.as_ref().zip(instance.skin.map(|at| &self.skins[&at]));
+            for vertex in 0..primitive.positions.len() {
+                let pairs = skinning.iter().flat_map(|(all, joints)| {
+                    all.of(vertex).iter().map(|&(at, weight)| (joints[at as usize].slot, weight))
+                });
+                visit(instance.slot, &Vec::from_iter(pairs));
+            }
+        }
     }
 
     /// The error is the name of an object whose coordinates are not finite.

@@ -26,6 +26,7 @@ mod materials;
 mod mesh;
 mod meshopt;
 mod objects;
+mod skeleton;
 mod surface;
 mod targets;
 mod timing;
@@ -37,7 +38,8 @@ use meshseg_mesh::Frame;
 
 use super::precision::frame_of;
 use super::scene::{Scene, Scenery, Wish};
-use crate::asset::Look;
+use super::skeleton::{SceneNode, Skeletal, Span};
+use crate::asset::{Look, Transform};
 use crate::companions::read_whole;
 use crate::error::Fault;
 use crate::memory::check_memory;
@@ -51,9 +53,13 @@ pub(super) struct Gltf {
     scenery: Scenery,
     figure: Figure,
     clips: Vec<Clip>,
+    nodes: Option<skeleton::Nodes>,
 }
 
-pub(super) fn open(path: &Path, Wish { selection, is_alone }: Wish) -> Result<Gltf, Fault> {
+pub(super) fn open(
+    path: &Path,
+    Wish { selection, is_alone, is_for_skeleton }: Wish,
+) -> Result<Gltf, Fault> {
     let bytes = read_whole(path)?;
     let (document, binary) = document::parse(&bytes)?;
     extensions::refuse_unknown(&document)?;
@@ -61,8 +67,18 @@ pub(super) fn open(path: &Path, Wish { selection, is_alone }: Wish) -> Result<Gl
     let mut warnings = Vec::new();
 
     let hierarchy = Hierarchy::new(&document)?;
-    let objects = objects::pick(&document, &hierarchy, selection, &mut warnings)?;
-    let mut figure = Figure::read(&document, &mut accessors, &hierarchy, &objects, &mut warnings)?;
+    let objects = match is_for_skeleton && document.meshes.is_empty() {
+        true => Vec::new(),
+        false => objects::pick(&document, &hierarchy, selection, &mut warnings)?,
+    };
+    let mut figure = Figure::read(
+        &document,
+        &mut accessors,
+        &hierarchy,
+        &objects,
+        is_for_skeleton,
+        &mut warnings,
+    )?;
     if selection.objects.is_empty() {
         extensions::refuse_lacking(&document)?;
     }
@@ -70,6 +86,7 @@ pub(super) fn open(path: &Path, Wish { selection, is_alone }: Wish) -> Result<Gl
         true => targets::as_clips(&document, &mut figure, selection)?,
         false => clips::read(&document, &mut accessors, &figure, selection, &mut warnings)?,
     };
+    let nodes = is_for_skeleton.then(|| skeleton::bind(&document, &mut figure, &clips));
     let (polygons, sections) =
         surface::assemble(&document, &figure, &mut accessors, &mut warnings)?;
     let objects = Vec::from_iter(figure.instances.iter().map(|instance| instance.name.clone()));
@@ -80,7 +97,7 @@ pub(super) fn open(path: &Path, Wish { selection, is_alone }: Wish) -> Result<Gl
     };
     let (vertices, companions) = (figure.vertices, accessors.files());
     let scenery = Scenery { vertices, polygons, look, objects, timetable, companions, warnings };
-    Ok(Gltf { scenery, figure, clips })
+    Ok(Gltf { scenery, figure, clips, nodes })
 }
 
 impl Scene for Gltf {
@@ -95,6 +112,34 @@ impl Scene for Gltf {
         }
         let points = self.figure.positions(&pose);
         points.map(frame_of).map_err(|object| timetable.not_finite(object, number))
+    }
+
+    fn skeletal(&self) -> Option<&dyn Skeletal> {
+        self.nodes.as_ref().map(|_| self as _)
+    }
+}
+
+impl Skeletal for Gltf {
+    fn nodes(&self) -> Vec<SceneNode> {
+        self.nodes.iter().flat_map(|own| own.list.clone()).collect()
+    }
+
+    fn spans(&self) -> Vec<Span> {
+        self.clips
+            .iter()
+            .zip(&self.scenery.timetable.clips)
+            .map(|(clip, own)| skeleton::span(clip, own))
+            .collect()
+    }
+
+    fn locals(&self, moment: Option<(usize, f64)>) -> Result<Vec<Transform>, Fault> {
+        let mut pose = self.nodes.as_ref().map_or(&self.figure.rest, |own| &own.stored).clone();
+        moment.inspect(|&(clip, time)| self.clips[clip].apply(time, &mut pose));
+        Ok(pose.locals.iter().map(skeleton::transform).collect())
+    }
+
+    fn each_vertex(&self, visit: &mut dyn FnMut(usize, &[(usize, f64)])) {
+        self.figure.each_vertex(visit);
     }
 }
 

@@ -30,3 +30,9 @@ pub(super) fn read_list(bytes: &[u8]) -> Result<Vec<i64>, Flaw> {
         .and_then(Array::into_list)
         .map_err(|fault| fault.at(Place::WholeFile))
 }
+
+/// The numbers of an `.npy` file, in order.
+pub(super) fn read_float_list(bytes: &[u8]) -> Result<Vec<f64>, Flaw> {
+    let array = Array::open(bytes, bytes.len() as u64).and_then(Array::into_floats);
+    array.map(|own| own.1).map_err(|fault| fault.at(Place::WholeFile))
+}

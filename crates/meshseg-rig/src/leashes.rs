@@ -1,0 +1,47 @@
+//! What holds weights to those that a user's skeleton started with.
+//!
+//! Some joints never move apart in the poses, and then the poses cannot say which is whose. So it is
+//! the change in the weights that is kept smooth, and that fades with distance. A seeded weight is
+//! too rough to keep, so there only the fading holds: that alone spreads it as heat would.
+
+use crate::Influences;
+use crate::given::Given;
+use crate::levels::Level;
+
+/// A change fades over about this share of the diagonal.
+const FADING: f64 = 0.15;
+
+/// A node's, in units of one edge's smoothing.
+pub(crate) struct Leash {
+    pub start: Influences,
+    /// What is added to the sum of its neighbours' weights, and to their number.
+    pub pulls: Vec<(usize, f64)>,
+    pub stiffness: f64,
+}
+
+pub(crate) fn leashes(given: &Given, level: &Level) -> Vec<Leash> {
+    let vertex = |node: usize| level.nodes[node].vertex as usize;
+    let leash = |node: usize| {
+        let (start, stiffness) =
+            (given.start[vertex(node)], 4.0 * level.nodes[node].area / FADING.powi(2));
+        let mut pulls =
+            Vec::from_iter(start.iter().map(|(bone, weight)| (bone, weight * stiffness)));
+        let others = level
+            .graph
+            .neighbours(node)
+            .iter()
+            .filter_map(|&other| given.skeleton.weights_at(vertex(other as usize)));
+        for other in others.filter(|_| given.skeleton.weights_at(vertex(node)).is_some()) {
+            for (bone, weight) in
+                start.iter().chain(other.iter().map(|(bone, weight)| (bone, -weight)))
+            {
+                match pulls.iter_mut().find(|pull| pull.0 == bone) {
+                    Some(pull) => pull.1 += weight,
+                    None => pulls.push((bone, weight)),
+                }
+            }
+        }
+        Leash { start, pulls, stiffness }
+    };
+    (0..level.len()).map(leash).collect()
+}
