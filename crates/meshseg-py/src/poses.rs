@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use meshseg::io::{FrameRange, Selection, check_suspects};
+use meshseg::io::{FrameRange, Look, Section, Selection, check_suspects};
 use meshseg::mesh::{Frame, Polygons};
 use meshseg::{Error, Input, Loaded, PoseSet, SurfaceOptions};
 use numpy::{
@@ -23,6 +23,8 @@ struct Choice {
     onto: Option<PathBuf>,
     skeleton: Option<PathBuf>,
     offset: i64,
+    /// Each one's name and number of faces.
+    objects: Vec<(String, usize)>,
     threads: Option<usize>,
 }
 
@@ -73,6 +75,22 @@ fn polygons_of(faces: &PyReadonlyArray2<i64>) -> PyResult<Polygons> {
     Ok(polygons)
 }
 
+fn look_of(objects: &[(String, usize)], faces: usize) -> PyResult<Look> {
+    let (mut look, mut end) = (Look::default(), 0_usize);
+    for (object, (name, count)) in objects.iter().enumerate() {
+        let faces = end..end.saturating_add(*count);
+        end = faces.end;
+        look.objects.push(name.clone());
+        look.sections.push(Section { object, faces, ..Section::default() });
+    }
+    if !objects.is_empty() && end != faces {
+        return Err(invalid(format!(
+            "the objects have {end} faces in all, but the mesh has {faces}"
+        )));
+    }
+    Ok(look)
+}
+
 /// One mesh in many poses.
 #[pyclass(frozen, module = "meshseg._native")]
 pub struct Poses(pub Loaded);
@@ -117,6 +135,7 @@ impl Poses {
             Vertices::Double(array) => frames_of(array, Frame::F64)?,
         };
         let (polygons, range) = (polygons_of(&faces)?, choice.frames()?);
+        let look = look_of(&choice.objects, polygons.len())?;
         work::run(py, choice.threads, |_| -> Result<_, Error> {
             let mut poses = PoseSet::new(polygons, frames)?;
             if let Some(subject) = subject {
@@ -125,7 +144,8 @@ impl Poses {
             if let Some(frame) = choice.reference_frame {
                 poses = poses.with_reference(frame)?;
             }
-            let loaded = choice.matched(Loaded::from_range(poses, range.as_ref()))?;
+            let loaded =
+                choice.matched(Loaded { look, ..Loaded::from_range(poses, range.as_ref()) })?;
             if !choice.trust_input {
                 check_suspects(&loaded)?;
             }

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use meshseg::{ExportOptions, RigOptions, Rigged, SaveOptions};
-use numpy::{IntoPyArray, PyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray3};
 use pyo3::prelude::*;
 
 use crate::poses::{Labels, Poses};
-use crate::skeleton::Arrays;
+use crate::skeleton::{Arrays, maps};
 use crate::work::{self, Flat, Reduced, from_json, invalid, to_json};
 
 /// A skeleton, skin weights and animation.
@@ -20,18 +20,19 @@ impl Rig {
         poses: &Poses,
         options: &str,
         labels: Option<Labels>,
-        skeleton: Option<Arrays>,
-        lock_vertices: Option<Vec<f64>>,
+        given: (Option<Arrays>, Option<Vec<f64>>),
         threads: Option<usize>,
+        progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
+        let (skeleton, lock_vertices) = given;
         let options = RigOptions {
             labels: labels.as_ref().map(Labels::read).transpose()?,
             skeleton: skeleton.map(Arrays::into_skeleton).transpose()?,
             lock_vertices,
             ..from_json(options)?
         };
-        work::run(py, threads, |stop| {
-            meshseg::rig(&poses.0.poses, &options.with_skeleton_of(&poses.0)?, stop)
+        work::run_watched(py, threads, progress, |watch| {
+            meshseg::rig(&poses.0.poses, &options.with_skeleton_of(&poses.0)?, watch)
         })
         .map(Self)
     }
@@ -45,12 +46,22 @@ impl Rig {
         (joints.into_pyarray(py), weights.into_pyarray(py))
     }
 
-    /// The parents and the pivots.
+    /// The parents, and the bones' frames in the reference.
     fn skeleton<'py>(&self, py: Python<'py>) -> (Vec<i32>, Flat<'py, f64>) {
-        (
-            self.0.parents(),
-            PyArray1::from_iter(py, self.0.rig.pivots.iter().flat_map(|pivot| pivot.to_array())),
-        )
+        (self.0.parents(), self.0.bind_rows().into_pyarray(py))
+    }
+
+    /// Each one's translation, quaternion and scale.
+    fn keys<'py>(&self, py: Python<'py>, bind: PyReadonlyArray3<f64>) -> PyResult<Flat<'py, f64>> {
+        let keys = self.0.keys(&maps(bind.as_slice()?)).into_iter().flatten();
+        let numbers = keys.flat_map(|key| {
+            key.translation
+                .to_array()
+                .into_iter()
+                .chain(key.rotation.to_array())
+                .chain(key.scale.to_array())
+        });
+        Ok(PyArray1::from_iter(py, numbers))
     }
 
     /// The frames' numbers and the bones' transforms.

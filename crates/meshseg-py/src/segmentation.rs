@@ -38,6 +38,7 @@ impl Segmentation {
         labels: Option<Labels>,
         prior: Option<PathBuf>,
         threads: Option<usize>,
+        progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let mut options: Options = from_json(options)?;
         options.labels = labels.as_ref().map(Labels::read).transpose()?;
@@ -47,7 +48,10 @@ impl Segmentation {
             .transpose()
             .map_err(invalid)?
             .or(options.prior);
-        work::run(py, threads, |stop| meshseg::segment(&poses.0.poses, &options, stop)).map(Self)
+        work::run_watched(py, threads, progress, |watch| {
+            meshseg::segment(&poses.0.poses, &options, watch)
+        })
+        .map(Self)
     }
 
     /// The labels, then each sample's.

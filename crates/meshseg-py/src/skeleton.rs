@@ -16,7 +16,7 @@ pub struct Arrays<'py>(
     PyReadonlyArray4<'py, f64>,
 );
 
-fn maps(rows: &[f64]) -> Vec<DAffine3> {
+pub fn maps(rows: &[f64]) -> Vec<DAffine3> {
     let map = |rows: &[f64]| {
         DAffine3::from_cols_array(&std::array::from_fn(|at| rows[at % 3 * 4 + at / 3]))
     };

@@ -1,11 +1,11 @@
 //! Running Rust for Python: without the interpreter's lock, on a pool of its own, and stoppable.
 
 use std::fmt::Display;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use meshseg::{Error, Monitor};
+use meshseg::{Error, Monitor, Progress};
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -21,13 +21,22 @@ pub fn invalid(fault: impl Display) -> PyErr {
     PyValueError::new_err(fault.to_string())
 }
 
-/// Set once Python has a signal to raise.
+/// What a job and the thread that waits for it tell each other.
 #[derive(Default)]
-pub struct Stop(AtomicBool);
+pub struct Watch {
+    /// Set once Python has something to raise.
+    is_stopped: AtomicBool,
+    /// The bits of the share that is done, which sort as it does.
+    done: AtomicU64,
+}
 
-impl Monitor for Stop {
+impl Monitor for Watch {
+    fn progress(&self, progress: Progress) {
+        self.done.fetch_max(progress.done.to_bits(), Relaxed);
+    }
+
     fn should_stop(&self) -> bool {
-        self.0.load(Relaxed)
+        self.is_stopped.load(Relaxed)
     }
 }
 
@@ -35,19 +44,33 @@ impl Monitor for Stop {
 pub fn run<T: Send>(
     py: Python<'_>,
     threads: Option<usize>,
-    job: impl FnOnce(&Stop) -> Result<T, Error> + Send,
+    job: impl FnOnce(&Watch) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    let stop = &Stop::default();
+    run_watched(py, threads, None, job)
+}
+
+/// The same, while this thread also calls `progress`, which stops the job by raising.
+pub fn run_watched<T: Send>(
+    py: Python<'_>,
+    threads: Option<usize>,
+    progress: Option<Py<PyAny>>,
+    job: impl FnOnce(&Watch) -> Result<T, Error> + Send,
+) -> PyResult<T> {
+    let watch = &Watch::default();
+    let look_up = |py: Python<'_>| {
+        let done = f64::from_bits(watch.done.load(Relaxed));
+        progress.iter().try_for_each(|tell| tell.call1(py, (done,)).map(drop))?;
+        py.check_signals()
+    };
     py.detach(|| {
         std::thread::scope(|scope| {
             let (running, finished) = mpsc::channel::<()>();
             let worker = std::thread::Builder::new().spawn_scoped(scope, move || {
                 let _running = running;
-                meshseg::with_threads(threads, || job(stop)).flatten()
+                meshseg::with_threads(threads, || job(watch)).flatten()
             })?;
             while finished.recv_timeout(SIGNAL_PERIOD) == Err(RecvTimeoutError::Timeout) {
-                Python::attach(|py| py.check_signals())
-                    .inspect_err(|_| stop.0.store(true, Relaxed))?;
+                Python::attach(look_up).inspect_err(|_| watch.is_stopped.store(true, Relaxed))?;
             }
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(
                 |fault| match fault {

@@ -80,3 +80,49 @@ def test_a_distant_model_reads_back_with_its_shape(dog, tmp_path):
     played = meshseg.load(tmp_path / "far.glb", frames=":1")
     assert played.frame_numbers == [None, 0]
     assert np.abs(played.vertices[0] - far[0]).max() < 1e-6
+
+
+def test_a_skeleton_from_arrays_keeps_what_it_is_told_to(dog):
+    own = meshseg.rig(*dog, bones=6)
+    names = [f"joint {number}" for number in range(6)]
+    moving = meshseg.Skeleton(names, own.parents, own.bind, transforms=own.transforms)
+    skinned = meshseg.rig(*dog, skeleton=moving, keep="motion")
+    assert skinned.names == names and np.array_equal(skinned.parents, own.parents)
+    assert np.array_equal(skinned.transforms, own.transforms) and np.allclose(
+        skinned.bind, own.bind
+    )
+    assert skinned.rms_error < 1.02 * own.rms_error < skinned.summary["before"]["rms_error"]
+
+    still = meshseg.Skeleton(names, own.parents, own.pivots, weights=own.weights)
+    animated = meshseg.rig(*dog, skeleton=still, keep="weights")
+    assert np.array_equal(animated.weights, own.weights)
+    assert animated.rms_error < 1.02 * own.rms_error
+    with pytest.raises(ValueError, match="no loop"):
+        meshseg.rig(*dog, skeleton=meshseg.Skeleton(["a", "b"], [1, 0], np.zeros((2, 3))))
+
+
+def test_keys_compose_to_the_transforms(dog):
+    rig = meshseg.rig(*dog, bones=6)
+    keys, frame = rig.keys(), 4
+    for bone, parent in enumerate(rig.parents):
+        axis, w = keys.rotations[bone, frame, :3], keys.rotations[bone, frame, 3]
+        point = np.array([0.3, -0.2, 0.5])
+        turned = point + 2 * np.cross(axis, np.cross(axis, point) + w * point)
+        posed = rig.bind[bone] @ [*(turned + keys.translations[bone, frame]), 1]
+        carried = posed if parent < 0 else rig.transforms[frame, parent] @ [*posed, 1]
+        assert np.allclose(
+            carried, rig.transforms[frame, bone] @ [*rig.bind[bone] @ [*point, 1], 1]
+        )
+
+
+def test_progress_is_told_and_stops_the_work_by_raising(dog):
+    told = []
+
+    def progress(done):
+        told.append(done)
+        if len(told) == 2:
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        meshseg.segment(dog, sweeps=10**6, progress=progress)
+    assert 0 <= told[0] <= told[1] < 1

@@ -11,4 +11,5 @@ mod released;
 mod rig;
 mod rivals;
 mod segment;
+mod skeleton;
 mod workspace;

@@ -1,10 +1,9 @@
 //! Takes, as linear curves.
 
-use glam::DQuat;
 use gltf::json::Index;
 use gltf::json::animation::{Channel, Interpolation, Property, Sampler, Target};
 use gltf::json::validation::Checked::Valid;
-use meshseg_io::Take;
+use meshseg_io::{Take, Transform};
 use serde::Serialize;
 
 use super::buffer::Buffer;
@@ -35,10 +34,8 @@ pub(super) fn of<'a>(take: &'a Take, buffer: &mut Buffer) -> Result<Animation<'a
     let (mut samplers, mut channels) = (Vec::new(), Vec::new());
     for track in &take.tracks {
         // q and −q are one rotation; the nearer keeps players from taking the long way round.
-        let rotations = track.keys.iter().scan(DQuat::IDENTITY, |last, key| {
-            *last = if last.dot(key.rotation) < 0.0 { -key.rotation } else { key.rotation };
-            Some(last.as_quat().to_array())
-        });
+        let keys = Transform::unwound(track.keys.iter().copied());
+        let rotations = keys.map(|key| key.rotation.as_quat().to_array());
         let mut outputs = vec![(Property::Rotation, buffer.add(rotations, None)?)];
         if track.translates {
             let translations = track.keys.iter().map(|key| key.translation.as_vec3().to_array());

@@ -23,6 +23,14 @@ impl Transform {
         Self { scale, rotation: rotation.normalize(), translation }
     }
 
+    /// The same keys, with each quaternion on the side of the one before.
+    pub fn unwound(keys: impl IntoIterator<Item = Self>) -> impl Iterator<Item = Self> {
+        keys.into_iter().scan(DQuat::IDENTITY, |last, key| {
+            *last = if last.dot(key.rotation) < 0.0 { -key.rotation } else { key.rotation };
+            Some(Self { rotation: *last, ..key })
+        })
+    }
+
     /// As a map.
     pub fn map(&self) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)

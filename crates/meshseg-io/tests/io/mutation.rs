@@ -90,6 +90,8 @@ fn seeds() -> Vec<(Vec<u8>, Pack)> {
             "b.obj"
         }),
         (asset.glb(), saved_as!("a.glb")),
+        (asset.glb(), saved_as!("bones.glb")),
+        (fbx::text(true).into(), saved_as!("bones.fbx")),
         (asset.gltf("a.bin").into(), saved_as!("a.gltf")),
     ]
 }
@@ -121,6 +123,9 @@ fn try_to_read(folder: &Folder, pack: Pack, bytes: &[u8]) -> bool {
     input.selection.objects.extend(name.starts_with("picked").then(|| "Figure".into()));
     let outcome = if name.starts_with("labels") {
         read_labels(&folder.path(name)).map(drop)
+    } else if let Some(extension) = name.strip_prefix("bones") {
+        let sound = folder.input(&[&format!("sound{extension}")]);
+        load(&Input { trust_input: true, skeleton: Some(folder.path(name)), ..sound }).map(drop)
     } else {
         load(&input).map(|loaded| {
             assert_fits(&loaded.look, loaded.poses.polygons());
@@ -158,6 +163,8 @@ fn replaced(bytes: &[u8], range: Range<usize>, new: &[u8]) -> Vec<u8> {
 fn for_each_seed(damage: impl Fn(&[u8], &dyn Fn(&[u8]))) {
     let folder = Folder::new();
     folder.put("a.bin", gltf::with_everything().bytes);
+    folder.put("sound.glb", gltf::with_everything().glb());
+    folder.put("sound.fbx", fbx::text(true));
     for (bytes, pack) in seeds() {
         assert!(try_to_read(&folder, pack, &bytes), "{}", pack(&folder, &bytes));
         damage(&bytes, &|changed| _ = try_to_read(&folder, pack, changed));

@@ -11,13 +11,14 @@ Bad input raises `ValueError`, with the message that the command line gives.
 from ._evaluate import Evaluation, evaluate
 from ._native import VERSION as __version__
 from ._poses import Poses, load
-from ._rig import Rig, rig
+from ._rig import Keys, Rig, rig
 from ._segment import Draws, Segmentation, segment
 from ._skeleton import Skeleton
 
 __all__ = [
     "Draws",
     "Evaluation",
+    "Keys",
     "Poses",
     "Rig",
     "Segmentation",

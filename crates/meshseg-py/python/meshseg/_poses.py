@@ -1,8 +1,8 @@
 import json
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -118,6 +118,15 @@ def load(
     return Poses(native)
 
 
+class Extras(NamedTuple):
+    """What only a rig has a use for."""
+
+    onto: Path | None = None
+    skeleton: Path | None = None
+    offset: int = 0
+    objects: Mapping[str, int] | None = None
+
+
 def as_poses(
     vertices: Poses | ArrayLike,
     faces: Faces | None,
@@ -126,15 +135,14 @@ def as_poses(
     frames: slice | str | None,
     trust_input: bool,
     threads: int | None,
-    onto: Path | None = None,
-    skeleton: Path | None = None,
-    offset: int = 0,
+    extras: Extras | None = None,
 ) -> Poses:
     """The poses that a function's first arguments describe."""
+    onto, skeleton, offset, objects = extras or Extras()
     has_assets = onto is not None or skeleton is not None
     assets = {"onto": path_text(onto), "skeleton": path_text(skeleton), "offset": offset}
     if isinstance(vertices, Poses):
-        if any(value is not None for value in (faces, subject, reference_frame, frames)):
+        if any(value is not None for value in (faces, subject, reference_frame, frames, objects)):
             raise ValueError(
                 "loaded poses already have their faces, subjects and frames; choose those in load()"
             )
@@ -147,6 +155,7 @@ def as_poses(
         reference_frame=reference_frame,
         trust_input=trust_input,
         threads=threads,
+        objects=list((objects or {}).items()),
         **assets,
     )
     corners = np.empty((0, 3), np.int64) if faces is None else padded_faces(faces)

@@ -1,17 +1,28 @@
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import Faces, Path, as_json, labels_or_path, listed, notebook_frame, path_text
-from ._poses import Poses, as_poses
-from ._skeleton import Skeleton, arrays_of
+from ._arrays import Faces, Path, as_json, labels_or_path, notebook_frame, path_text
+from ._poses import Extras, Poses, as_poses
+from ._skeleton import Skeleton, arrays_of, maps_of
+
+
+class Keys(NamedTuple):
+    """Each bone's pose in its own bind frame, as its parent carries that frame."""
+
+    translations: NDArray[np.float64]
+    """(bones, frames, 3)."""
+    rotations: NDArray[np.float64]
+    """(bones, frames, 4): quaternions as (x, y, z, w), each on the side of the one before."""
+    scales: NDArray[np.float64]
+    """(bones, frames, 3)."""
 
 
 class Rig:
@@ -27,6 +38,8 @@ class Rig:
     """Each bone's parent, or -1 for one that hangs on the still root."""
     pivots: NDArray[np.float64]
     """(bones, 3): each bone's joint in the reference."""
+    bind: NDArray[np.float64]
+    """(bones, 3, 4): each bone's axes and joint in the reference."""
     transforms: NDArray[np.float64]
     """(frames, bones, 3, 4): each bone's motion from (x, y, z, 1) in the reference."""
     frames: NDArray[np.int32]
@@ -44,9 +57,10 @@ class Rig:
         self._native, self.poses, self._textures = native, poses, textures
         self.summary = json.loads(native.summary(poses._native))
         self.rms_error = self.summary["rms_error"]
-        (parents, pivots), (frames, transforms) = native.skeleton(), native.motion(poses._native)
+        (parents, bind), (frames, transforms) = native.skeleton(), native.motion(poses._native)
         self.parents, self.frames = np.array(parents, np.int32), np.array(frames, np.int32)
-        self.pivots = pivots.reshape(-1, 3)
+        self.bind = bind.reshape(-1, 3, 4)
+        self.pivots = self.bind[..., 3].copy()
         self.transforms = transforms.reshape(len(frames), len(parents), 3, 4)
         self.names, self.frame_names = self.summary["names"], self.summary["frame_names"]
         joints, weights = native.sparse_weights()
@@ -57,6 +71,13 @@ class Rig:
     def weights(self) -> NDArray[np.float32]:
         """(vertices, bones): the weights as one matrix, whose rows sum to 1."""
         return self._native.weights().reshape(-1, len(self.parents))
+
+    def keys(self, bind: ArrayLike | None = None) -> Keys:
+        """The motion as an animation program keys it. Give `bind` if its bones have other axes."""
+        frames = self.bind if bind is None else maps_of("bind", bind, 3)
+        if len(frames) != len(self.bind):
+            raise ValueError(f"bind has {len(frames)} bones, but the rig has {len(self.bind)}")
+        return Keys(*np.split(self._native.keys(frames).reshape(len(frames), -1, 10), [3, 7], 2))
 
     def __reduce__(self) -> tuple[type["Rig"], tuple[_native.Rig, Poses, Path | None]]:
         return Rig, (self._native, self.poses, self._textures)
@@ -111,6 +132,7 @@ def rig(
     rotation_only: bool = False,
     onto: Path | None = None,
     textures: Path | None = None,
+    objects: Mapping[str, int] | None = None,
     skeleton: Skeleton | Path | None = None,
     offset: int = 0,
     keep: Literal["motion", "weights"] | None = None,
@@ -130,6 +152,7 @@ def rig(
     frames: slice | str | None = None,
     trust_input: bool = False,
     threads: int | None = None,
+    progress: Callable[[float], object] | None = None,
 ) -> Rig:
     """Turn a mesh's parts into rigid bones in a tree, with smooth skin weights.
 
@@ -146,6 +169,7 @@ def rig(
         onto: A static asset of the same shape, that `save` writes the rig onto. It also gives the
             faces to vertices that have none.
         textures: A further folder that `save` may take textures from.
+        objects: With arrays, each object's name and number of faces, in order. They name pieces.
         skeleton: The joints to solve on: a glTF or FBX, or a `Skeleton`.
         offset: The frame of that file's animation that is the first one here.
         keep: What stays exactly as the skeleton gives it. By default both are improved.
@@ -162,8 +186,9 @@ def rig(
     )
     if offset and file is None:
         raise ValueError("offset goes with a skeleton's file; give one, or leave it out")
+    extras = Extras(onto, file, offset, objects)
     poses = as_poses(
-        vertices, faces, subject, reference_frame, frames, trust_input, threads, onto, file, offset
+        vertices, faces, subject, reference_frame, frames, trust_input, threads, extras
     )
     if isinstance(lock_vertices, str | PathLike):
         lock_vertices = poses._native.read_locks(lock_vertices)
@@ -174,7 +199,7 @@ def rig(
         max_error=max_error,
         influences=influences,
         keep=keep,
-        lock=listed(lock),
+        lock=[lock] if isinstance(lock, str) else list(lock or ()),
         helpers=helpers,
         bake=bake,
         stretch=stretch,
@@ -189,7 +214,9 @@ def rig(
     )
     given = None if labels is None else labels_or_path(labels)
     fitted = Rig(
-        _native.Rig(poses._native, options, given, arrays, locks, threads), poses, textures
+        _native.Rig(poses._native, options, given, (arrays, locks), threads, progress),
+        poses,
+        textures,
     )
     known = vertices._native.warnings() if isinstance(vertices, Poses) else []
     for warning in fitted.summary["warnings"][len(known) :]:

@@ -1,5 +1,5 @@
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
@@ -131,6 +131,7 @@ def segment(
     frames: slice | str | None = None,
     trust_input: bool = False,
     threads: int | None = None,
+    progress: Callable[[float], object] | None = None,
 ) -> Segmentation:
     """Find the parts of a mesh that move together.
 
@@ -157,6 +158,7 @@ def segment(
         frames: The frames to keep, besides the reference.
         trust_input: Skip the checks for another vertex order and other units.
         threads: The most threads to use. By default, one for each core.
+        progress: Called 20 times a second with the share that is done. If it raises, work stops.
     """
     poses = as_poses(vertices, faces, subject, reference_frame, frames, trust_input, threads)
     parameters, path = (dict(prior), None) if isinstance(prior, Mapping) else (None, prior)
@@ -176,4 +178,5 @@ def segment(
         seed=seed,
     )
     given = None if labels is None else labels_or_path(labels)
-    return Segmentation(_native.Segmentation(poses._native, options, given, path, threads), poses)
+    native = _native.Segmentation(poses._native, options, given, path, threads, progress)
+    return Segmentation(native, poses)

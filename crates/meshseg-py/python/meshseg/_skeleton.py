@@ -26,10 +26,10 @@ class Skeleton:
     """(frames, joints, 3 or 4, 4): each joint's motion from the reference, to start from."""
 
 
-def _maps(name: str, given: ArrayLike, dimensions: int) -> NDArray[np.float64]:
+def maps_of(name: str, given: ArrayLike, dimensions: int) -> NDArray[np.float64]:
     maps = np.asarray(given, np.float64)
     if maps.ndim != dimensions or maps.shape[-2:] not in ((3, 4), (4, 4)):
-        raise ValueError(f"the skeleton's {name} has the shape {maps.shape}; see help(Skeleton)")
+        raise ValueError(f"{name} has the shape {maps.shape}; see help(Skeleton)")
     return np.ascontiguousarray(maps[..., :3, :])
 
 
@@ -48,8 +48,8 @@ def arrays_of(skeleton: Skeleton) -> Arrays:
     return (
         [str(name) for name in skeleton.names],
         np.asarray(skeleton.parents).tolist(),
-        _maps("bind", bind, 3),
+        maps_of("bind", bind, 3),
         np.ascontiguousarray(joints, np.uint16),
         np.ascontiguousarray(weights, np.float32),
-        _maps("transforms", motion, 4),
+        maps_of("transforms", motion, 4),
     )

@@ -3,7 +3,8 @@
 use std::io::{self, Seek, Write};
 
 use glam::{DAffine3, DVec3};
-use meshseg_io::{Loaded, NpzWriter, check_memory};
+use meshseg_io::{Loaded, NpzWriter, Transform, check_memory};
+use rayon::prelude::*;
 
 use super::{RigSummary, Rigged};
 use crate::{Error, Influences};
@@ -39,6 +40,26 @@ impl Rigged {
     /// Each bone's motion in each frame as three rows of four, end to end.
     pub fn transform_rows(&self) -> Vec<f64> {
         self.rig.transforms.iter().flatten().flat_map(rows).flatten().collect()
+    }
+
+    /// Each bone's frame in the reference, likewise.
+    pub fn bind_rows(&self) -> Vec<f64> {
+        let bones = self.rig.axes.iter().zip(&self.rig.pivots);
+        let frames = bones.map(|(&axes, &pivot)| DAffine3::from_rotation_translation(axes, pivot));
+        frames.flat_map(|frame| rows(&frame)).flatten().collect()
+    }
+
+    /// For each bone and frame, its pose within its own `bind` frame as its parent carries that.
+    /// Quaternions in a row are on the same side, so they can be interpolated as numbers.
+    pub fn keys(&self, bind: &[DAffine3]) -> Vec<Vec<Transform>> {
+        let track = |(bone, (bind, parent)): (usize, (&DAffine3, &Option<usize>))| {
+            let keys = self.rig.transforms.iter().map(|maps| {
+                let carried = parent.map_or(*bind, |parent| maps[parent] * *bind);
+                Transform::of(carried.inverse() * maps[bone] * *bind)
+            });
+            Transform::unwound(keys).collect()
+        };
+        bind.par_iter().zip(&self.rig.parents).enumerate().map(track).collect()
     }
 
     /// Each frame's number in the input, or -1 for a pose that was put in front and has none.
