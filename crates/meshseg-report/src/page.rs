@@ -20,9 +20,10 @@ const DATA_MARK: &str = "<!--data-->";
 /// The room for all frames' positions and motions, before base64 adds a third.
 const FRAME_BYTES: usize = 6_600_000;
 
-fn most_frames(scene: &Scene) -> usize {
+/// `motions` is the number of parts or bones that move in each frame.
+fn most_frames(scene: &Scene, motions: usize) -> usize {
     let frame_bytes = scene.mesh.vertices.len() * size_of::<[i16; 3]>()
-        + scene.labeling.part_count() * size_of::<[[f32; 4]; 3]>();
+        + motions * size_of::<[[f32; 4]; 3]>();
     FRAME_BYTES / frame_bytes.max(1)
 }
 
@@ -65,16 +66,17 @@ impl<'a> Page<'a> {
     /// Packs the scene, on the current rayon pool.
     pub fn new(scene: &'a Scene<'a>) -> Self {
         let subjects = scene.poses.subjects();
-        let shown = thin(subjects, most_frames(scene))
+        let shown = thin(subjects, most_frames(scene, scene.labeling.part_count()))
             .into_iter()
             .flat_map(|(subject, frames)| frames.into_iter().map(move |frame| (subject, frame)));
         Self::of_frames(scene, subjects, shown.collect())
     }
 
-    /// Packs one subject alone. Its frame `kept` is shown however many others are left out.
-    pub fn of_subject(scene: &'a Scene<'a>, subject: usize, kept: usize) -> Self {
+    /// Packs one subject alone, leaving room for the motions of so many `bones`. Its frame `kept` is
+    /// shown however many others are left out.
+    pub fn of_subject(scene: &'a Scene<'a>, subject: usize, kept: usize, bones: usize) -> Self {
         let subjects = &scene.poses.subjects()[subject..=subject];
-        let thinned = thin(subjects, most_frames(scene)).into_iter().flat_map(|(_, frames)| frames);
+        let thinned = thin(subjects, most_frames(scene, bones)).into_iter().flat_map(|(_, frames)| frames);
         let frames = BTreeSet::from_iter(thinned.chain([kept]));
         Self::of_frames(scene, subjects, frames.into_iter().map(|frame| (subject, frame)).collect())
     }

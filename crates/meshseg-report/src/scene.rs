@@ -6,8 +6,8 @@ use crate::display_mesh::DisplayMesh;
 use crate::merging::clusters;
 use crate::viewpoint::Viewpoint;
 
-/// Meshes with more triangles are simplified.
-const MOST_TRIANGLES: usize = 150_000;
+/// Meshes with more triangles are simplified. A box for each of the most bones in a rig still fits.
+const MOST_TRIANGLES: usize = 200_000;
 /// The numbers of vertices to aim for, until one gives few enough triangles.
 const SIMPLIFIED_VERTICES: [usize; 3] = [50_000, 20_000, 5_000];
 

@@ -153,7 +153,7 @@ fn a_mesh_with_no_extent_gives_a_blank_picture() {
 fn a_thinned_subject_keeps_the_frame_asked_for() {
     let (poses, labeling) = sheet(100, 120, 0.0);
     let scene = Scene::new(&poses, &labeling);
-    let html = Page::of_subject(&scene, 0, 2).html("rig", &());
+    let html = Page::of_subject(&scene, 0, 2, 2).html("rig", &());
     let frames = data(&html)["scene"]["frames"].as_array().unwrap().clone();
     let numbers = Vec::from_iter(frames.iter().map(|frame| frame["number"].as_u64().unwrap()));
     assert_eq!(numbers[..5], [0, 1, 2, 3, 5]);

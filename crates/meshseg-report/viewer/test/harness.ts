@@ -1,13 +1,21 @@
 // Opens reports in headless Chromium.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
 import { type BrowserContextOptions, type Page, chromium } from "playwright-core";
 
 export const DRAWN = 0.03;
+export const PHONE = {
+  viewport: { width: 360, height: 740 },
+  colorScheme: "dark",
+  hasTouch: true,
+} as const;
+
+/** Another page, to leave a report for. */
+export const AWAY = "about:blank";
 
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
@@ -22,6 +30,17 @@ export const choose = (page: Page, name: string) =>
   page.getByRole("radio", { name, exact: true }).check();
 export const press = (page: Page, name: string) =>
   page.getByRole("button", { name, exact: true }).click();
+export const text = async (page: Page, selector: string): Promise<string> =>
+  (await page.locator(selector).textContent()) ?? "";
+
+/** Saves the view, as a user does. */
+export async function save(page: Page): Promise<{ name: string; png: Buffer }> {
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    press(page, "Save the view as PNG"),
+  ]);
+  return { name: download.suggestedFilename(), png: readFileSync(await download.path()) };
+}
 
 /** Opens a file, and fails if it logs a complaint or makes a request while it is used. */
 export async function visit(
@@ -41,7 +60,7 @@ export async function visit(
   page.on("pageerror", (error) => faults.push(error.message));
   page.on(
     "request",
-    (request) => request.url() === url || faults.push(`requested ${request.url()}`),
+    (request) => [url, AWAY].includes(request.url()) || faults.push(`requested ${request.url()}`),
   );
   try {
     await page.goto(url);
@@ -59,33 +78,55 @@ export interface Look {
   digest: number;
 }
 
-export function measure(page: Page, png: Buffer): Promise<Look> {
-  return page.evaluate(async (base64) => {
+export interface Pixel {
+  x: number;
+  y: number;
+  rgb: number[];
+}
+
+/** Those of a picture's pixels that have a strong colour, on a grid of this `step`. */
+export async function colouredPixels(page: Page, png: Buffer, step = 1): Promise<Pixel[]> {
+  const find = async ([base64, step]: readonly [string, number]): Promise<string> => {
     const image = await createImageBitmap(
       new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]),
     );
-    const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    const { width, height } = image;
+    const context = new OffscreenCanvas(width, height).getContext("2d");
     if (!context) throw new Error("no canvas");
     context.drawImage(image, 0, 0);
-    const { data } = context.getImageData(0, 0, image.width, image.height);
-    let [coloured, digest] = [0, 0];
-    for (let at = 0; at < data.length; at += 4) {
-      const [r, g, b] = data.subarray(at, at + 3);
-      if (Math.max(r, g, b) - Math.min(r, g, b) < 40) continue;
-      coloured += 4 / data.length;
-      digest = (Math.imul(digest, 31) + at + r + 3 * g + 7 * b) | 0;
+    const { data } = context.getImageData(0, 0, width, height);
+    const pixels: Pixel[] = [];
+    for (let y = 0; y < height; y += step) {
+      for (let x = 0; x < width; x += step) {
+        const rgb = [...data.subarray(4 * (y * width + x), 4 * (y * width + x) + 3)];
+        if (Math.max(...rgb) - Math.min(...rgb) >= 40) pixels.push({ x, y, rgb });
+      }
     }
-    return { coloured, digest };
-  }, png.toString("base64"));
+    // Playwright passes one text far faster than many objects.
+    return JSON.stringify(pixels);
+  };
+  return JSON.parse(await page.evaluate(find, [png.toString("base64"), step] as const));
 }
 
-/** What the 3D view shows, without its legend. */
-export async function look(page: Page): Promise<Look> {
-  const png = await page
-    .locator("canvas")
-    .screenshot({ mask: [page.locator(".legend")], maskColor: "#888" });
-  return measure(page, png);
+export const sizeOf = (png: Buffer): number[] => [png.readUInt32BE(16), png.readUInt32BE(20)];
+
+export async function measure(page: Page, png: Buffer, step = 1): Promise<Look> {
+  const [pixels, [width, height]] = [await colouredPixels(page, png, step), sizeOf(png)];
+  const add = (digest: number, { x, y, rgb: [r, g, b] }: Pixel): number =>
+    (Math.imul(digest, 31) + y * width + x + r + 3 * g + 7 * b) | 0;
+  return {
+    coloured: (pixels.length * step ** 2) / (width * height),
+    digest: pixels.reduce(add, 0),
+  };
 }
+
+/** The 3D view, without its legend and tools. */
+export const snapshot = (page: Page): Promise<Buffer> =>
+  page
+    .locator("canvas")
+    .screenshot({ mask: [page.locator(".legend, .camera-tools")], maskColor: "#888" });
+
+export const look = async (page: Page): Promise<Look> => measure(page, await snapshot(page));
 
 /** Gives a check that an action makes the 3D view differ from all that it showed before. */
 export async function watch(

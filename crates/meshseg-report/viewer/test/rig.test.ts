@@ -3,10 +3,9 @@ import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { dogWithClips } from "./clips";
 import { DOG, HOSTILE, pose, rig } from "./command";
-import { DRAWN, choose, look, press, visit, watch } from "./harness";
+import { DRAWN, PHONE, choose, look, press, text, visit, watch } from "./harness";
 
 const { page: dog, summary } = rig("dog", DOG);
-const text = (page: Page, selector: string): Promise<string> => page.locator(selector).innerText();
 
 test("the rig is drawn, and each control changes the view", () =>
   visit(dog, async (page) => {
@@ -30,16 +29,17 @@ test("a bone is chosen in the view, in the table or from its child", () =>
     const all = await look(page);
     await page.locator("canvas").click();
     const chosen = await text(page, "tr[aria-current=true] .tag");
-    assert.match(await text(page, ".legend"), new RegExp(`Weight of bone ${chosen}\\b`));
+    assert.match(await text(page, ".legend"), new RegExp(`^Weight of ${chosen}00.51$`));
     const one = await look(page);
     assert(one.coloured > 0 && one.coloured < 0.7 * all.coloured);
     await page.keyboard.press("Escape");
     assert.deepEqual(await look(page), all);
 
     const child = summary.parents.findIndex((parent) => parent >= 0);
-    await page.locator("tbody tr").nth(child).click();
-    await press(page, `Bone ${summary.parents[child]}`);
-    assert.equal(await text(page, ".details h2"), `Bone ${summary.parents[child]}`);
+    const parent = `Bone ${summary.names[summary.parents[child]]}`;
+    await page.locator("td .tag").getByTitle(summary.names[child], { exact: true }).click();
+    await press(page, parent);
+    assert.equal(await text(page, ".details h2"), parent);
   }));
 
 test("the curve marks the worst frame, follows the player and steers it", () =>
@@ -61,7 +61,7 @@ test("frames have the numbers that the command takes, and one put in front has n
   const input = [DOG, "--reference", dogWithClips(["walk"]), "--frames", "3::2", "--bones", "6"];
   const { page: thinned, summary } = rig("thinned", ...input);
   return visit(thinned, async (page) => {
-    assert.equal(await text(page, ".caption span"), "clips.gltf (unanimated)");
+    assert.equal(await text(page, ".caption > span"), "clips.gltf (unanimated)");
     assert.equal(await page.locator(".cursor").count(), 0);
     await page.getByRole("slider").fill("2");
     assert.match(await text(page, ".caption"), /^Frame 5\s*pose5\.obj$/);
@@ -90,11 +90,10 @@ test("only the picked subject is shown, also with one bone", () => {
 test("clips' names stay text, in a narrow, dark window", () => {
   const use = async (page: Page): Promise<void> => {
     assert.deepEqual(await page.locator(".clips dt").allInnerTexts(), ["walk", HOSTILE]);
-    await page.getByLabel("Clip").selectOption({ label: HOSTILE });
+    await page.getByLabel("Clip").selectOption({ index: 2 });
     assert((await look(page)).coloured > DRAWN);
     assert.equal(await page.locator("img").count(), 0);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   };
-  const phone = { viewport: { width: 360, height: 740 }, colorScheme: "dark" } as const;
-  return visit(rig("clips", dogWithClips(["walk", HOSTILE]), "--bones", "6").page, use, phone);
+  return visit(rig("clips", dogWithClips(["walk", HOSTILE]), "--bones", "6").page, use, PHONE);
 });

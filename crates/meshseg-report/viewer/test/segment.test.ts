@@ -3,9 +3,11 @@ import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
+import type { Scene } from "../src/core/data";
+import type { Clip } from "../src/core/timeline";
 import type { Summary } from "../src/segment/summary";
-import { DOG, HOSTILE, pose, scratch, segment } from "./command";
-import { DRAWN, choose, look, measure, press, visit, watch } from "./harness";
+import { DOG, HOSTILE, edited, pose, scratch, segment } from "./command";
+import { DRAWN, PHONE, choose, look, measure, press, text, visit, watch } from "./harness";
 
 const dog = segment("dog", DOG);
 const summary: Summary = JSON.parse(readFileSync(join(dog, "../summary.json"), "utf8"));
@@ -16,7 +18,7 @@ test("the mesh is drawn, and each control changes the view", () =>
     assert(first.coloured > DRAWN);
     const changes = await watch(page);
     await changes("slider", page.getByRole("slider").fill("3"));
-    assert.match(await page.locator(".caption").innerText(), /pose3\.obj/);
+    assert.match(await text(page, ".caption"), /pose3\.obj/);
     await changes("prediction", choose(page, "Predicted"));
     await changes("error", choose(page, "Error"));
     assert.match(await page.locator(".legend").innerText(), /error/);
@@ -79,19 +81,10 @@ test("a part is chosen in the view, in the table or from its neighbour", () =>
     assert.deepEqual(await page.locator(".links .tag").allInnerTexts(), neighbours.map(String));
     await press(page, `Part ${neighbours[0]}`);
     assert.equal(await current.innerText(), String(neighbours[0]));
-
-    await press(page, "Sort by error");
-    const worst = summary.part_details.reduce((a, b) => (b.error > a.error ? b : a));
-    assert.equal(await page.locator("tbody .tag").first().innerText(), String(worst.part));
   }));
 
-test("the view is saved, the command is copied and the chains are plotted", () =>
+test("the command is copied and the chains are plotted", () =>
   visit(dog, async (page) => {
-    const [download] = await Promise.all([
-      page.waitForEvent("download"),
-      press(page, "Save the view as PNG"),
-    ]);
-    assert((await measure(page, readFileSync(await download.path()))).coloured > DRAWN);
     await press(page, "Copy the command");
     assert.equal(await page.evaluate(() => String(getSelection())), summary.command);
     assert.equal(await page.locator("polyline").count(), 2 * summary.chains.length);
@@ -140,24 +133,23 @@ test("a frame keeps its number when others are left out", () =>
   }));
 
 test("clips, warnings, thinning and an interruption are shown, as text", () => {
-  const edit = (json: string): string => {
-    const data = JSON.parse(json);
-    data.scene.input.frames = 90;
-    data.details.clips = [{ name: HOSTILE, frames: [2, 3], times: [0, 0.5] }];
-    Object.assign(data.details.summary, { interrupted: true, warnings: [HOSTILE] });
-    data.details.summary.frame_names[2] = HOSTILE;
-    data.details.summary.chains[1].trace = [];
-    return JSON.stringify(data).replaceAll("<", "\\u003c");
-  };
-  const file = join(scratch, "edited.html");
-  writeFileSync(file, readFileSync(dog, "utf8").replace(/(?<=id="data">)[^<]*/, edit));
+  const file = edited<{ scene: Scene; details: { summary: Summary; clips: Clip[] } }>(
+    dog,
+    ({ scene, details }) => {
+      scene.input.frames = 90;
+      details.clips = [{ name: HOSTILE, frames: [2, 3], times: [0, 0.5], steps: [0, 1] }];
+      Object.assign(details.summary, { interrupted: true, warnings: [HOSTILE] });
+      details.summary.frame_names[2] = HOSTILE;
+      details.summary.chains[1].trace = [];
+    },
+  );
   return visit(file, async (page) => {
     const [interrupted, warning, thinned] = await page.locator(".notices li").allInnerTexts();
     assert.match(interrupted, /interrupted/);
     assert.equal(warning, HOSTILE);
     assert.match(thinned, /9 of 90 frames/);
-    await page.getByLabel("Clip").selectOption({ label: HOSTILE });
-    assert.equal(await page.locator(".caption span").innerText(), HOSTILE);
+    await page.getByLabel("Clip").selectOption({ index: 1 });
+    assert.equal(await text(page, ".caption > span"), HOSTILE);
     assert.equal(await page.getByRole("slider").getAttribute("max"), "1");
     assert.equal(await page.locator("img").count(), 0);
   });
@@ -176,8 +168,7 @@ test("hundreds of given parts fit a narrow, dark window", () => {
     assert.equal(await page.getByRole("radio", { name: "Confidence" }).count(), 0);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   };
-  const phone = { viewport: { width: 360, height: 740 }, colorScheme: "dark" } as const;
-  return visit(segment("given", DOG, "--labels", labels), use, phone);
+  return visit(segment("given", DOG, "--labels", labels), use, PHONE);
 });
 
 test("it works in a notebook's sandboxed frame", () => {

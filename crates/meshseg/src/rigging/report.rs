@@ -25,14 +25,19 @@ impl Rigged {
         let regions = Labeling::from_labels(&regions);
         let scene = scene_of(input, &regions);
 
-        let mut vertices = vec![0usize; bones];
-        rig.influences.iter().for_each(|vertex| vertices[vertex.leader()] += 1);
+        let (mut led, mut weighted) = (vec![0usize; bones], vec![0usize; bones]);
+        for vertex in &rig.influences {
+            led[vertex.leader()] += 1;
+            let used = vertex.bones.iter().zip(vertex.weights).filter(|&(_, weight)| weight > 0.0);
+            used.for_each(|(&bone, _)| weighted[usize::from(bone)] += 1);
+        }
         let worst = rig.frames[rig.worst_frame()];
         let details = json!({
             "summary": summary,
             "version": env!("CARGO_PKG_VERSION"),
-            "colours": self.bone_colours(),
-            "vertices": vertices,
+            "colours": self.bone_colours(input),
+            "led": led,
+            "weighted": weighted,
             "frames": rig.frames,
             "worst": worst,
             "names": {
@@ -43,7 +48,7 @@ impl Rigged {
             },
         });
         let key = |frame: usize| rig.frames.partition_point(|&other| other < frame);
-        let page = Page::of_subject(&scene, self.subject, worst);
+        let page = Page::of_subject(&scene, self.subject, worst, bones);
         let page = match self.options.influences {
             ..=4 => self.with_weights::<4>(page),
             _ => self.with_weights::<8>(page),
@@ -62,14 +67,17 @@ impl Rigged {
             .with_vertex_values("weights", |vertex| first::<_, N>(influences[vertex].weights))
     }
 
-    /// Bones that share a vertex or a joint get clearly different colours.
-    fn bone_colours(&self) -> Vec<[u8; 3]> {
+    /// Bones that share a vertex, an edge or a joint get clearly different colours.
+    fn bone_colours(&self, input: &Loaded) -> Vec<[u8; 3]> {
         let blended = self.rig.influences.iter().filter(|vertex| vertex.weights[1] > 0.0);
         let blended = blended.map(|vertex| (vertex.bones[0].into(), vertex.bones[1].into()));
         let jointed = (0..).zip(&self.rig.parents);
         let jointed = jointed.filter_map(|(bone, &parent)| Some((bone, parent? as u32)));
-        let mut links = BTreeSet::<(u32, u32)>::new();
-        links.extend(blended.chain(jointed));
+        let leader = |vertex: u32| self.rig.influences[vertex as usize].leader() as u32;
+        let sides = input.poses.polygons().iter().flat_map(|corners| corners.windows(2));
+        let touching = sides.map(|side| (leader(side[0]), leader(side[1])));
+        let links: BTreeSet<(u32, u32)> =
+            blended.chain(jointed).chain(touching).filter(|(a, b)| a != b).collect();
         let mut bones = UnGraph::default();
         for _ in &self.rig.parents {
             bones.add_node(());

@@ -1,9 +1,9 @@
 import { html } from "./dom";
-import { significant } from "./format";
 
 export type Rgb = readonly [number, number, number];
 
-export const FADED: Rgb = [186, 191, 200];
+/** Darker than the calm end of `HEAT`, so that a region with no error stands out from it. */
+export const FADED: Rgb = [150, 156, 168];
 
 export const css = (colour: Rgb): string => `rgb(${colour.map(Math.round).join(" ")})`;
 
@@ -12,8 +12,11 @@ export function mix(a: Rgb, b: Rgb, share: number): Rgb {
   return [channel(0), channel(1), channel(2)];
 }
 
+/** For all that is not chosen. */
+export const faded = (colour: Rgb): Rgb => mix(colour, FADED, 0.92);
+
 /** It darkens steadily, so it reads without colour vision too. */
-const HEAT: Rgb[] = [
+export const HEAT: Rgb[] = [
   [222, 228, 232],
   [250, 214, 120],
   [244, 140, 62],
@@ -33,22 +36,3 @@ export function swatch(colour: Rgb): HTMLElement {
   element.style.background = css(colour);
   return element;
 }
-
-/** The legend of `heat`, with evenly spaced ticks. */
-export function heatLegend(title: string, ticks: string[]): HTMLElement {
-  const ramp = html("div", { class: "ramp" });
-  ramp.style.background = `linear-gradient(to right, ${HEAT.map(css).join()})`;
-  return html(
-    "div",
-    {},
-    title,
-    ramp,
-    html("div", { class: "ticks" }, ...ticks.map((tick) => html("span", {}, tick))),
-  );
-}
-
-export const heatLegendTo = (title: string, top: number): HTMLElement =>
-  heatLegend(title, ["0", significant(top / 2), `≥ ${significant(top)}`]);
-
-export const swatchLegend = (title: string, colours: Rgb[]): HTMLElement =>
-  html("div", {}, title, html("div", { class: "swatches" }, ...colours.slice(0, 20).map(swatch)));

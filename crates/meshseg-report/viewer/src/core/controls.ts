@@ -1,4 +1,5 @@
 import { type Child, html, svg } from "./dom";
+import { menuNames } from "./names";
 
 const ICONS = {
   play: "M5 3l8 5-8 5z",
@@ -7,6 +8,9 @@ const ICONS = {
   follow: "M8 1v3M8 12v3M1 8h3M12 8h3M8 3a5 5 0 1 0 0 10A5 5 0 0 0 8 3",
   save: "M8 2v8M4.5 7L8 10.5 11.5 7M2.5 13.5h11",
 };
+
+/** Keeps a browser from restoring a value on Back or reload, which the view would not hear of. */
+const UNRESTORED = { autocomplete: "off" };
 
 export const icon = (name: keyof typeof ICONS): SVGElement =>
   svg(
@@ -29,7 +33,7 @@ export function switcher<Key extends string>(
   onChange: (key: Key) => void,
 ): HTMLElement {
   const options = (Object.keys(names) as Key[]).map((key) => {
-    const input = html("input", { type: "radio", name: label });
+    const input = html("input", { type: "radio", name: label, ...UNRESTORED });
     input.checked = key === first;
     input.addEventListener("change", () => onChange(key));
     return html("label", {}, input, names[key]);
@@ -41,12 +45,18 @@ export function switcher<Key extends string>(
   );
 }
 
+export function slider(label: string, onChange: (value: number) => void): HTMLInputElement {
+  const element = html("input", { type: "range", min: 0, "aria-label": label, ...UNRESTORED });
+  element.addEventListener("input", () => onChange(element.valueAsNumber));
+  return element;
+}
+
 /** A drop-down list, or nothing if there is no choice. */
 export function menu(label: string, names: string[], onChange: (index: number) => void): Child {
   const element = html(
     "select",
-    { "aria-label": label, title: label },
-    ...names.map((name) => html("option", {}, name)),
+    { "aria-label": label, title: label, ...UNRESTORED },
+    ...menuNames(names).map((name, index) => html("option", { title: names[index] }, name)),
   );
   element.addEventListener("change", () => onChange(element.selectedIndex));
   return names.length > 1 && element;

@@ -6,6 +6,8 @@ type Attributes = Record<string, string | number>;
 export const present = (children: Child[]): (Node | string)[] =>
   children.filter((child): child is Node | string => Boolean(child));
 
+export const isSelectKey = ({ key }: KeyboardEvent): boolean => key === " " || key === "Enter";
+
 function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   element.append(...present(children));

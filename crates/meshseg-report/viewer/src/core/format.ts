@@ -9,10 +9,7 @@ export const significant = (value: number, digits = 3): string =>
 
 export const percent = (value: number): string => `${value.toFixed(3)}%`;
 
-/** Paths without the folders that they all share, so that a narrow label shows what differs. */
-export function shortPaths(paths: string[]): string[] {
-  const folders = paths[0].match(/[^/\\]*[/\\](?!$)/g) ?? [];
-  const shared = (): boolean => paths.every((path) => path.startsWith(folders.join("")));
-  while (!shared()) folders.pop();
-  return paths.map((path) => path.slice(folders.join("").length));
-}
+export const degrees = (value: number): string => `${value.toFixed(1)}°`;
+
+export const distance = (value: number): string =>
+  value > 0 && value < 1e-4 ? value.toExponential(1).replace("-", "−") : significant(value);

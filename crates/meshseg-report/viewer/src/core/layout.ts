@@ -23,7 +23,7 @@ export function masthead(kind: string, title: string, figures: Fact[]): HTMLElem
     "div",
     {},
     html("p", {}, html("b", {}, "meshseg"), ` ${kind}`),
-    html("h1", { title }, title),
+    html("h1", {}, title),
   );
   return html("header", {}, heading, facts("figures", figures));
 }

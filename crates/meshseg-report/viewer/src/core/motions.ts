@@ -1,12 +1,19 @@
 import { Matrix4 } from "three";
 import { type Frame, readArray } from "./data";
 
-/** Gives, for a frame, the map that takes each of `count` parts or bones there from the reference. */
+/**
+ * Gives, for a frame, the map that takes each of `count` parts or bones there from the reference.
+ * The next call overwrites them.
+ */
 export function readMotions(count: number): (frame: Frame) => Matrix4[] {
   const rows = new Float32Array(readArray("motions"));
-  return (frame) =>
-    Array.from({ length: count }, (_, part) => {
-      const at = 12 * (frame.index * count + part);
-      return new Matrix4().fromArray([...rows.subarray(at, at + 12), 0, 0, 0, 1]).transpose();
+  const maps = Array.from({ length: count }, () => new Matrix4());
+  return (frame) => {
+    maps.forEach(({ elements }, part) => {
+      const first = 12 * (frame.index * count + part);
+      // three.js stores columns.
+      for (let i = 0; i < 12; i++) elements[4 * (i % 4) + (i >> 2)] = rows[first + i];
     });
+    return maps;
+  };
 }

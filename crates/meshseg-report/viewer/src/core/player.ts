@@ -1,18 +1,10 @@
 // Chooses the frame to show: by subject, by clip, with a slider, or by playing.
 
-import { button, icon, menu } from "./controls";
+import { button, icon, menu, slider } from "./controls";
 import type { Frame } from "./data";
 import { html, present } from "./dom";
-import { shortPaths } from "./format";
-import { isFilm } from "./framing";
-
-export interface Clip {
-  name: string | null;
-  frames: number[];
-  times: number[] | null;
-  /** How many frames of the animation each one lies after the first. */
-  steps: number[];
-}
+import { elided, shortNames, shortPaths } from "./names";
+import { type Clip, type Key, Timeline, keysOf } from "./timeline";
 
 /** What the input calls things. */
 export interface Names {
@@ -29,21 +21,22 @@ interface Listener {
   onFrame(frame: Frame): void;
 }
 
-const FILM_SECONDS = 1 / 24;
-const POSE_SECONDS = 0.7;
-
 export class Player {
   private readonly play = button("Play", icon("play"), () =>
-    this.setPlaying(this.timer === undefined),
+    this.setPlaying(this.request === undefined),
   );
-  private readonly slider = html("input", { type: "range", min: 0, "aria-label": "Frame" });
+  private readonly slider = slider("Frame", (place) => {
+    this.setPlaying(false);
+    this.show(place);
+  });
   private readonly caption = html("div", { class: "caption" });
   private readonly clipMenu = html("span", { class: "slot" });
-  private readonly times = new Map<number, number>();
-  private readonly steps = new Map<number, number>();
+  private readonly keys: Map<number, Key>;
+  /** What the caption calls each frame of the subject, by `Frame.number`. */
+  private labels = new Map<number, string>();
   private run: Frame[] = [];
-  private film = false;
-  private timer: number | undefined;
+  /** For the next step of playing, if it plays. */
+  private request: number | undefined;
   readonly element: HTMLElement;
 
   constructor(
@@ -51,19 +44,12 @@ export class Player {
     private readonly names: Names,
     private readonly listener: Listener,
   ) {
-    for (const clip of names.clips) {
-      if (clip.times) clip.times.forEach((time, key) => this.times.set(clip.frames[key], time));
-      else clip.steps.forEach((step, key) => this.steps.set(clip.frames[key], step));
-    }
+    this.keys = keysOf(names.clips);
     const subjects = [...new Set(frames.map((frame) => frame.subject))];
     const subjectNames = shortPaths(subjects.map((subject) => names.subjects[subject]));
     const subjectMenu = menu("Subject", subjectNames, (index) =>
       this.chooseSubject(subjects[index]),
     );
-    this.slider.addEventListener("input", () => {
-      this.setPlaying(false);
-      this.show(this.slider.valueAsNumber);
-    });
     this.play.classList.add("primary");
     this.element = html(
       "div",
@@ -94,6 +80,8 @@ export class Player {
 
   private chooseSubject(subject: number): void {
     const all = this.frames.filter((frame) => frame.subject === subject);
+    const labels = shortNames(all.map((frame) => this.names.frames[frame.number]));
+    this.labels = new Map(all.map((frame, place) => [frame.number, labels[place]]));
     const clips = this.names.clips.flatMap(({ name, frames: numbers }) => {
       const members = new Set(numbers);
       const frames = all.filter((frame) => members.has(frame.number));
@@ -109,7 +97,6 @@ export class Player {
 
   private chooseRun(run: Frame[]): void {
     this.run = run;
-    this.film = isFilm(run);
     this.slider.max = String(run.length - 1);
     this.listener.onRun(run);
     this.show(
@@ -118,6 +105,7 @@ export class Player {
         0,
       ),
     );
+    if (this.request !== undefined) this.setPlaying(true);
   }
 
   private show(place: number): void {
@@ -125,38 +113,34 @@ export class Player {
     const name = this.names.frames[frame.number];
     const number = this.names.numbers[frame.number];
     const title = number === null ? "Pose" : `Frame ${number}`;
+    const heading = frame.isReference ? "Reference" : title;
+    const clip = this.keys.get(frame.number)?.clip.name;
     this.slider.valueAsNumber = place;
-    this.slider.setAttribute("aria-valuetext", name);
-    this.caption.title = name;
+    this.slider.setAttribute("aria-valuetext", present([heading, clip, name]).join(", "));
     this.caption.replaceChildren(
-      html("b", {}, frame.isReference ? "Reference" : title),
-      html("span", {}, name),
+      html("div", {}, html("b", {}, heading), clip && elided(clip)),
+      Object.assign(elided(this.labels.get(frame.number) ?? name), { title: name }),
     );
     this.listener.onFrame(frame);
   }
 
-  /** How long a frame stays. Thinned films keep their speed. */
-  private seconds(place: number): number {
-    const [from, to] = [this.run[place].number, this.run.at(place + 1)?.number ?? -1];
-    const gap = (this.times.get(to) ?? NaN) - (this.times.get(from) ?? NaN);
-    if (gap > 0) return gap;
-    const steps = (this.steps.get(to) ?? NaN) - (this.steps.get(from) ?? NaN);
-    return this.film || this.times.has(from)
-      ? FILM_SECONDS * (steps > 0 ? steps : 1)
-      : POSE_SECONDS;
-  }
-
   private setPlaying(playing: boolean): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
+    if (this.request !== undefined) cancelAnimationFrame(this.request);
+    this.request = undefined;
     this.play.title = this.play.ariaLabel = playing ? "Pause" : "Play";
     this.play.replaceChildren(icon(playing ? "pause" : "play"));
-    if (playing) this.advance();
+    if (playing) this.playFrom(this.slider.valueAsNumber + 1);
   }
 
-  private advance(): void {
-    const place = (this.slider.valueAsNumber + 1) % this.run.length;
-    this.timer = window.setTimeout(() => this.advance(), 1000 * this.seconds(place));
-    this.show(place);
+  /** The clock says which frame is due, so a slow device drops frames and keeps the speed. */
+  private playFrom(first: number): void {
+    const timeline = new Timeline(this.run, this.keys);
+    const began = performance.now();
+    const step = (): void => {
+      const place = timeline.placeAt(timeline.startOf(first) + (performance.now() - began) / 1000);
+      this.request = requestAnimationFrame(step);
+      if (place !== this.slider.valueAsNumber) this.show(place);
+    };
+    step();
   }
 }

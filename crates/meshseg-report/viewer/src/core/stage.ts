@@ -1,21 +1,18 @@
-// The 3D view: a camera to orbit, around a figure that it can follow.
+// The 3D view: a figure, stood upright, that the camera can follow and the user can point at.
 
 import {
-  Box3,
   Euler,
   Group,
-  MathUtils,
   type Mesh,
-  PerspectiveCamera,
   Raycaster,
   Scene,
   Vector2,
-  Vector3,
+  type Vector3,
   WebGLRenderer,
 } from "three";
-import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { OrbitCamera } from "./camera";
 import type { Axis, Frame, Viewpoint } from "./data";
-import { html } from "./dom";
+import { html, isSelectKey } from "./dom";
 import { anchor, outline } from "./framing";
 
 const UPRIGHT: Record<Axis, Euler> = {
@@ -23,38 +20,45 @@ const UPRIGHT: Record<Axis, Euler> = {
   y: new Euler(),
   z: new Euler(-Math.PI / 2, 0, 0),
 };
-/** The share of the view that the figure may fill. */
-const FILL = 0.9;
 /** A press that moves more pixels than this is a drag. */
 const CLICK_SLACK = 4;
 
-/** Hears of each click, with the triangle under it if there is one. */
-export type PickListener = (triangle: number | undefined, onOverlay: boolean) => void;
+export const KEYS = "Arrows orbit, Shift + arrows pan, + and − zoom, Space selects";
+
+/** A place on the surface. */
+export interface Spot {
+  triangle: number;
+  /** How much of each of its corners. */
+  shares: number[];
+}
+
+/** Hears where the user points, and what of the surface is there. */
+export type PickListener = (spot: Spot | undefined, ray: Raycaster) => void;
 
 export class Stage {
-  readonly canvas = html("canvas", { role: "img", "aria-label": "The mesh in 3D" });
+  readonly canvas = html("canvas", {
+    role: "application",
+    tabindex: 0,
+    "aria-label": `The mesh in 3D. ${KEYS}`,
+  });
+  readonly camera: OrbitCamera;
   private readonly renderer: WebGLRenderer | undefined;
-  private readonly camera = new PerspectiveCamera(24);
-  private readonly orbit = new OrbitControls(this.camera, this.canvas);
   private readonly upright = new Group();
   private readonly world = new Scene().add(this.upright);
   private points: Vector3[] = [];
-  private overlay: Mesh | undefined;
   private follow = false;
-  private movedByUser = false;
   private drawPending = false;
 
   /** `mesh` and its children are in the coordinates of the frame shown. */
   constructor(
     private readonly mesh: Mesh,
-    private readonly viewpoint: Viewpoint,
+    viewpoint: Viewpoint,
   ) {
     const context = this.canvas.getContext("webgl2", { antialias: true });
     this.renderer = context ? new WebGLRenderer({ canvas: this.canvas, context }) : undefined;
     this.renderer?.setClearAlpha(0);
     this.upright.add(mesh).rotation.copy(UPRIGHT[viewpoint.up]);
-    this.orbit.addEventListener("change", () => this.redraw());
-    this.orbit.addEventListener("start", () => (this.movedByUser = true));
+    this.camera = new OrbitCamera(this.canvas, viewpoint, () => this.redraw());
     this.canvas.addEventListener("webglcontextrestored", () => this.redraw());
     new ResizeObserver(() => this.resize()).observe(this.canvas);
   }
@@ -65,22 +69,15 @@ export class Stage {
 
   setUp(axis: Axis): void {
     this.upright.rotation.copy(UPRIGHT[axis]);
-    this.resetView();
-  }
-
-  /** Adds a mesh that shows through the figure. */
-  setOverlay(overlay: Mesh): void {
-    this.overlay = overlay;
-    overlay.renderOrder = 1;
-    overlay.onBeforeRender = (renderer) => renderer.clearDepth();
-    this.mesh.add(overlay);
+    this.aim();
+    this.camera.reset();
   }
 
   /** Makes room for all of these frames. */
   cover(frames: Frame[], follow: boolean): void {
     this.follow = follow;
     this.points = outline(frames, follow);
-    this.resetView();
+    this.aim();
   }
 
   place(frame: Frame): void {
@@ -89,52 +86,38 @@ export class Stage {
     this.redraw();
   }
 
-  resetView(): void {
-    const { camera, orbit, viewpoint } = this;
-    camera.quaternion.setFromEuler(new Euler(-viewpoint.elevation, viewpoint.azimuth, 0, "YXZ"));
-    const toView = camera.quaternion.clone().invert().multiply(this.upright.quaternion);
-    const seen = this.points.map((point) => point.clone().applyQuaternion(toView));
-    const middle = new Box3().setFromPoints(seen).getCenter(new Vector3());
-    const slope = FILL * Math.tan(MathUtils.degToRad(camera.fov / 2));
-    const distance = seen.reduce((furthest, point) => {
-      const { x, y, z } = point.sub(middle);
-      return Math.max(furthest, z + Math.max(Math.abs(x) / camera.aspect, Math.abs(y)) / slope);
-    }, 0.01);
-    orbit.target.copy(middle).applyQuaternion(camera.quaternion);
-    camera.position.set(0, 0, distance).applyQuaternion(camera.quaternion).add(orbit.target);
-    orbit.minDistance = 0.05;
-    orbit.maxDistance = 8 * distance;
-    orbit.update();
-    this.movedByUser = false;
-    this.redraw();
-  }
-
+  /** A click points at what is under it, and a key at the middle of the view. */
   onPick(listener: PickListener): void {
-    const pressed = new Vector2();
-    this.canvas.addEventListener("pointerdown", (event) =>
-      pressed.set(event.offsetX, event.offsetY),
-    );
-    this.canvas.addEventListener("click", ({ offsetX: x, offsetY: y }) => {
-      if (pressed.distanceTo(new Vector2(x, y)) > CLICK_SLACK) return;
-      const { clientWidth, clientHeight } = this.canvas;
+    const { canvas } = this;
+    const pick = (x: number, y: number): void => {
       const ray = new Raycaster();
-      ray.setFromCamera(
-        new Vector2((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight),
-        this.camera,
-      );
-      const hit = (mesh?: Mesh): number | undefined =>
-        mesh?.visible
-          ? (ray.intersectObject(mesh, false).at(0)?.faceIndex ?? undefined)
-          : undefined;
-      const inFront = hit(this.overlay);
-      listener(inFront ?? hit(this.mesh), inFront !== undefined);
+      ray.setFromCamera(new Vector2(x, y), this.camera.lens);
+      const { faceIndex, barycoord } = ray.intersectObject(this.mesh, false).at(0) ?? {};
+      const isHit = typeof faceIndex === "number" && barycoord;
+      listener(isHit ? { triangle: faceIndex, shares: barycoord.toArray() } : undefined, ray);
+    };
+    const pressed = new Vector2();
+    canvas.addEventListener("pointerdown", (event) => pressed.set(event.offsetX, event.offsetY));
+    canvas.addEventListener("click", ({ offsetX: x, offsetY: y }) => {
+      if (pressed.distanceTo(new Vector2(x, y)) > CLICK_SLACK) return;
+      pick((2 * x) / canvas.clientWidth - 1, 1 - (2 * y) / canvas.clientHeight);
+    });
+    canvas.addEventListener("keydown", (event) => {
+      if (!isSelectKey(event)) return;
+      event.preventDefault();
+      pick(0, 0);
     });
   }
 
-  savePng(name: string): void {
-    // The browser keeps the pixels only until it has shown them.
+  /** Draws the view with `size` pixels along its longer side. It lasts only while `use` runs. */
+  enlarged(size: number, use: (view: HTMLCanvasElement) => void): void {
+    const { clientWidth, clientHeight } = this.canvas;
+    const scale = size / Math.max(clientWidth, clientHeight);
+    const [width, height] = [Math.round(scale * clientWidth), Math.round(scale * clientHeight)];
+    this.renderer?.setDrawingBufferSize(width, height, 1);
     this.draw();
-    html("a", { href: this.canvas.toDataURL("image/png"), download: name }).click();
+    use(this.canvas);
+    this.resize();
   }
 
   redraw(): void {
@@ -146,19 +129,22 @@ export class Stage {
     });
   }
 
+  private aim(): void {
+    const { quaternion } = this.upright;
+    this.camera.cover(this.points.map((point) => point.clone().applyQuaternion(quaternion)));
+    this.redraw();
+  }
+
   private draw(): void {
-    this.camera.near = this.orbit.getDistance() / 50;
-    this.camera.far = 2 * this.orbit.maxDistance;
-    this.camera.updateProjectionMatrix();
-    this.renderer?.render(this.world, this.camera);
+    this.camera.focus();
+    this.renderer?.render(this.world, this.camera.lens);
   }
 
   private resize(): void {
     const { clientWidth, clientHeight } = this.canvas;
     if (clientWidth === 0 || clientHeight === 0) return;
     this.renderer?.setDrawingBufferSize(clientWidth, clientHeight, Math.min(devicePixelRatio, 2));
-    this.camera.aspect = clientWidth / clientHeight;
-    if (!this.movedByUser) this.resetView();
+    this.camera.setAspect(clientWidth / clientHeight);
     this.draw();
   }
 }

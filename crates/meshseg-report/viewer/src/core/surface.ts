@@ -1,42 +1,21 @@
 // The mesh as three.js draws it.
 
-import {
-  BufferAttribute,
-  BufferGeometry,
-  DoubleSide,
-  LineBasicMaterial,
-  LineSegments,
-  Mesh,
-  ShaderMaterial,
-} from "three";
+import { BufferAttribute, BufferGeometry, LineBasicMaterial, LineSegments, Mesh } from "three";
 import type { Rgb } from "./colour";
 import { type Corners, borders, emptyCorners } from "./corners";
 import type { Scene } from "./data";
+import { LAYERS, litMaterial } from "./material";
 
-const vertexShader = `
-  attribute vec3 paint;
-  varying vec3 facing, colour;
-  void main() {
-    facing = normalMatrix * normal;
-    colour = paint;
-    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
-  }`;
-
-// The lights move with the camera, and light whichever side is seen. parts.png is lit alike.
-const fragmentShader = `
-  varying vec3 facing, colour;
-  void main() {
-    vec3 n = normalize(gl_FrontFacing ? facing : -facing);
-    vec3 key = vec3(-0.42, 0.57, 0.706);
-    float light = 0.36 + 0.08 * n.y + 0.24 * max(n.z, 0.0) + 0.5 * max(dot(n, key), 0.0);
-    float sheen = 0.07 * pow(max(dot(n, normalize(key + vec3(0, 0, 1))), 0.0), 28.0);
-    gl_FragColor = vec4(colour * light + sheen, 1.0);
-  }`;
+const BEHIND_LINES = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 };
+const GHOST_OPACITY = 0.55;
 
 export class Surface {
   readonly mesh: Mesh;
   private readonly corners: Corners;
   private readonly colours: Uint8Array;
+  /** The triangles that show through the others. */
+  private readonly region = new BufferGeometry();
+  private readonly regionCorners: BufferAttribute;
 
   constructor(triangles: Uint32Array) {
     this.corners = emptyCorners(triangles);
@@ -45,12 +24,17 @@ export class Surface {
       .setAttribute("position", new BufferAttribute(this.corners.positions, 3))
       .setAttribute("normal", new BufferAttribute(this.corners.normals, 3))
       .setAttribute("paint", new BufferAttribute(this.colours, 3, true));
-    const behindLines = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 };
-    this.mesh = new Mesh(
-      geometry,
-      new ShaderMaterial({ vertexShader, fragmentShader, side: DoubleSide, ...behindLines }),
-    );
+    this.mesh = new Mesh(geometry, litMaterial(BEHIND_LINES));
     this.mesh.frustumCulled = false;
+
+    this.regionCorners = new BufferAttribute(new Uint32Array(triangles.length), 1);
+    this.region.attributes = geometry.attributes;
+    this.region.setIndex(this.regionCorners).setDrawRange(0, 0);
+    const ghost = litMaterial({ transparent: true, depthTest: false }, GHOST_OPACITY);
+    this.addLayer(new Mesh(this.region, ghost), LAYERS.ghost);
+    // Where it is in plain sight, this covers the ghost of its own far side.
+    const solid = litMaterial({ transparent: true, ...BEHIND_LINES });
+    this.addLayer(new Mesh(this.region, solid), LAYERS.chosenRegion);
   }
 
   drawBorders({ triangles, parts, frames }: Scene): void {
@@ -65,8 +49,7 @@ export class Surface {
         depthWrite: false,
       }),
     );
-    this.mesh.add(lines);
-    lines.frustumCulled = false;
+    this.addLayer(lines, LAYERS.borders);
   }
 
   reshape(fill: (corners: Corners) => void): void {
@@ -78,8 +61,23 @@ export class Surface {
 
   paint(colourOf: (triangle: number, corner: number) => Rgb): void {
     for (let corner = 0; 3 * corner < this.colours.length; corner++) {
-      this.colours.set(colourOf(Math.floor(corner / 3), corner), 3 * corner);
+      const colour = colourOf(Math.floor(corner / 3), corner);
+      for (let i = 0; i < 3; i++) this.colours[3 * corner + i] = colour[i];
     }
     this.mesh.geometry.attributes.paint.needsUpdate = true;
+  }
+
+  /** Lets some triangles show through whatever hides them. */
+  showThrough(shows: (triangle: number) => boolean): void {
+    let count = 0;
+    for (let corner = 0; corner < this.regionCorners.count; corner++) {
+      if (shows(Math.floor(corner / 3))) this.regionCorners.setX(count++, corner);
+    }
+    this.regionCorners.needsUpdate = true;
+    this.region.setDrawRange(0, count);
+  }
+
+  private addLayer(object: Mesh | LineSegments, renderOrder: number): void {
+    this.mesh.add(Object.assign(object, { renderOrder, frustumCulled: false }));
   }
 }

@@ -1,14 +1,17 @@
 // The panel that every kind of page has: the 3D view, its tools, a legend and the player.
 
-import type { Mesh } from "three";
+import type { Object3D } from "three";
 import type { Rgb } from "./colour";
 import { button, icon, switcher } from "./controls";
 import { type Corners, spread } from "./corners";
 import type { Frame, Scene } from "./data";
 import { type Child, html } from "./dom";
 import { travels } from "./framing";
+import { type Legend, legendElements } from "./legend";
+import { shortNames, shortPaths } from "./names";
+import { PRINT_SIZE, download, withScale } from "./picture";
 import { type Names, Player } from "./player";
-import { type PickListener, Stage } from "./stage";
+import { KEYS, type PickListener, Stage } from "./stage";
 import { Surface } from "./surface";
 
 /** Puts the mesh into a frame's pose. */
@@ -19,14 +22,25 @@ export const realShape =
   (frame, out) =>
     spread(scene.triangles, frame.positions, out);
 
+/** What a kind of page adds to the panel. */
+interface Additions {
+  tools: Child[];
+  /** What those are set to, as words for a picture's name. */
+  describe(): string[];
+}
+
 export class Viewer {
   readonly element: HTMLElement;
   private readonly surface: Surface;
   private readonly stage: Stage;
-  private readonly legend = html("div", { class: "legend" });
-  private readonly follow = button("Follow the figure", icon("follow"), () =>
-    this.setFollow(this.follow.ariaPressed !== "true"),
-  );
+  private readonly legendBox = html("div", { class: "legend" });
+  private legend: Legend = { title: "", colours: [] };
+  private readonly follow = button("Follow the figure", icon("follow"), () => {
+    this.wantsToFollow = this.follow.ariaPressed !== "true";
+    this.cover();
+  });
+  /** Until the user says, it depends on the frames. */
+  private wantsToFollow: boolean | undefined;
   private shape: Shape;
   private run: Frame[] = [];
   private readonly player: Player;
@@ -34,11 +48,10 @@ export class Viewer {
   /** The one shown. */
   frame: Frame;
 
-  /** `tools` are the page's own controls. */
   constructor(
     private readonly scene: Scene,
-    names: Names,
-    tools: Child[],
+    private readonly names: Names,
+    private readonly additions: Additions,
   ) {
     this.surface = new Surface(scene.triangles);
     const stage = (this.stage = new Stage(this.surface.mesh, scene.viewpoint));
@@ -47,7 +60,7 @@ export class Viewer {
     this.player = new Player(scene.frames, names, {
       onRun: (run) => {
         this.run = run;
-        this.setFollow(travels(run));
+        this.cover();
       },
       onFrame: (frame) => this.show(frame),
     });
@@ -58,19 +71,18 @@ export class Viewer {
         stage.setUp(axis),
       ),
       this.follow,
-      button("Reset the view", icon("reset"), () => stage.resetView()),
-      button("Save the view as PNG", icon("save"), () =>
-        stage.savePng(`meshseg-frame-${names.numbers[this.frame.number] ?? "in-front"}.png`),
-      ),
+      button("Reset the view", icon("reset"), () => stage.camera.reset()),
+      button("Save the view as PNG", icon("save"), () => this.savePicture()),
     );
     const excuse =
       !stage.works &&
       html("p", { class: "excuse" }, "The 3D view needs WebGL 2, which is off in this browser.");
+    const keyHelp = html("div", { class: "key-help", "aria-hidden": "true" }, html("p", {}, KEYS));
     this.element = html(
       "section",
       { class: "card viewer" },
-      html("div", { class: "tools" }, ...tools),
-      html("div", { class: "stage" }, stage.canvas, excuse, cameraTools, this.legend),
+      html("div", { class: "tools" }, ...additions.tools),
+      html("div", { class: "stage" }, stage.canvas, keyHelp, excuse, cameraTools, this.legendBox),
       this.player.element,
     );
     this.player.start();
@@ -80,8 +92,13 @@ export class Viewer {
     this.surface.drawBorders(this.scene);
   }
 
-  setOverlay(overlay: Mesh): void {
-    this.stage.setOverlay(overlay);
+  /** Adds an object, in the coordinates of the frame shown. */
+  attach(object: Object3D): void {
+    this.surface.mesh.add(object);
+  }
+
+  redraw(): void {
+    this.stage.redraw();
   }
 
   /** `listener` hears of the frame shown now, and of each later one. */
@@ -100,17 +117,37 @@ export class Viewer {
   }
 
   /** `corner` is a place in the scene's `triangles`. */
-  paint(colourOf: (triangle: number, corner: number) => Rgb, legend: Node): void {
+  paint(colourOf: (triangle: number, corner: number) => Rgb, legend: Legend): void {
     this.surface.paint(colourOf);
-    this.legend.replaceChildren(legend);
-    this.stage.redraw();
+    this.legend = legend;
+    this.legendBox.replaceChildren(...legendElements(legend));
+    this.redraw();
+  }
+
+  /** Lets some triangles show through whatever hides them. */
+  showThrough(shows: (triangle: number) => boolean): void {
+    this.surface.showThrough(shows);
+    this.redraw();
   }
 
   onPick(listener: PickListener): void {
     this.stage.onPick(listener);
   }
 
-  private setFollow(follow: boolean): void {
+  private savePicture(): void {
+    const { subject, number } = this.frame;
+    const { azimuth, elevation } = this.stage.camera.angles;
+    const words = [
+      shortNames(shortPaths(this.names.subjects))[subject],
+      ...this.additions.describe(),
+      `frame ${this.names.numbers[number] ?? "in front"}`,
+      `az${azimuth} el${elevation}`,
+    ];
+    this.stage.enlarged(PRINT_SIZE, (view) => download(withScale(view, this.legend), words));
+  }
+
+  private cover(): void {
+    const follow = this.wantsToFollow ?? travels(this.run);
     this.follow.ariaPressed = String(follow);
     this.stage.cover(this.run, follow);
     this.stage.place(this.frame);

@@ -21,9 +21,24 @@ export class Skin {
     this.motions = readMotions(boneCount);
   }
 
-  /** The strongest bone on a vertex. */
-  leader(vertex: number): number {
-    return this.bones[this.width * vertex];
+  /** The strongest bone at a place that is a mix of some vertices. */
+  strongest(vertices: Uint32Array, shares: number[]): number {
+    const totals = new Map<number, number>();
+    vertices.forEach((vertex, i) =>
+      this.eachBone(vertex, (bone, weight) =>
+        totals.set(bone, (totals.get(bone) ?? 0) + shares[i] * weight),
+      ),
+    );
+    return [...totals].reduce((a, b) => (b[1] > a[1] ? b : a))[0];
+  }
+
+  /** A bone's weight on each vertex. */
+  weightsOf(bone: number): Float32Array {
+    const weights = new Float32Array(this.vertexCount);
+    this.bones.forEach((other, at) => {
+      if (other === bone) weights[Math.floor(at / this.width)] += this.weights[at];
+    });
+    return weights;
   }
 
   eachBone(vertex: number, visit: (bone: number, weight: number) => void): void {

@@ -1,13 +1,14 @@
 // The ways to colour a segmentation.
 
-import { type Rgb, heat, heatLegend, heatLegendTo, swatchLegend } from "../core/colour";
+import { type Rgb, heat } from "../core/colour";
 import { type Scene, readArray } from "../core/data";
 import { counted } from "../core/format";
+import { type Legend, heatLegend, heatLegendTo, swatchLegend } from "../core/legend";
 import type { Summary } from "./summary";
 
 export interface Colouring {
   colourOf(triangle: number): Rgb;
-  legend: HTMLElement;
+  legend: Legend;
 }
 
 function byPart(scene: Scene, parts: Summary["part_details"]): Colouring {
@@ -40,7 +41,7 @@ function byConfidence(): Colouring {
 }
 
 export const colourings = (scene: Scene, summary: Summary) => ({
-  part: byPart(scene, summary.part_details),
+  parts: byPart(scene, summary.part_details),
   error: byError(),
   confidence: byConfidence(),
 });

@@ -1,13 +1,14 @@
 // The report of `meshseg segment`.
 
-import { FADED, mix } from "../core/colour";
+import { faded } from "../core/colour";
 import { switcher } from "../core/controls";
 import type { Scene } from "../core/data";
 import { html } from "../core/dom";
-import { percent, shortPaths, whole } from "../core/format";
+import { percent, whole } from "../core/format";
 import { type Fact, masthead, notices } from "../core/layout";
-import type { Clip } from "../core/player";
+import { shortPaths } from "../core/names";
 import { ChoiceTable } from "../core/table";
+import type { Clip } from "../core/timeline";
 import { Viewer, realShape } from "../core/viewer";
 import { colourings } from "./colourings";
 import { partItems } from "./parts";
@@ -40,19 +41,19 @@ export function segmentPage(
 ): HTMLElement[] {
   const paints = colourings(scene, summary);
   const shapes = { real: realShape(scene), predicted: predictedShape(scene, summary.parts) };
-  let colouring = paints.part;
+  let paint: keyof typeof paints = "parts";
+  let shape: keyof typeof shapes = "real";
   let chosen: number | undefined;
 
+  const isChosen = (triangle: number): boolean => scene.parts[triangle] === chosen;
   const repaint = (): void =>
     viewer.paint((triangle) => {
-      const colour = colouring.colourOf(triangle);
-      return chosen === undefined || scene.parts[triangle] === chosen
-        ? colour
-        : mix(colour, FADED, 0.9);
-    }, colouring.legend);
+      const colour = paints[paint].colourOf(triangle);
+      return chosen === undefined || isChosen(triangle) ? colour : faded(colour);
+    }, paints[paint].legend);
 
   const paintNames = {
-    part: "Parts",
+    parts: "Parts",
     error: "Error",
     ...(!summary.labels_given && { confidence: "Confidence" }),
   };
@@ -64,27 +65,32 @@ export function segmentPage(
       numbers: summary.frame_numbers,
       clips,
     },
-    [
-      switcher<keyof typeof paints>("Colour by", paintNames, "part", (key) => {
-        colouring = paints[key];
-        repaint();
-      }),
-      switcher<keyof typeof shapes>(
-        "Shape",
-        { real: "Real", predicted: "Predicted" },
-        "real",
-        (key) => viewer.setShape(shapes[key]),
-      ),
-    ],
+    {
+      tools: [
+        switcher<keyof typeof paints>("Colour by", paintNames, paint, (key) => {
+          paint = key;
+          repaint();
+        }),
+        switcher<keyof typeof shapes>(
+          "Shape",
+          { real: "Real", predicted: "Predicted" },
+          shape,
+          (key) => {
+            shape = key;
+            viewer.setShape(shapes[key]);
+          },
+        ),
+      ],
+      describe: () => [shape, paint, chosen === undefined ? "" : `part ${chosen}`],
+    },
   );
   const panel = new ChoiceTable(partItems(summary.part_details), (part) => {
     chosen = part;
+    viewer.showThrough(isChosen);
     repaint();
   });
   viewer.drawBorders();
-  viewer.onPick((triangle) =>
-    panel.toggle(triangle === undefined ? undefined : scene.parts[triangle]),
-  );
+  viewer.onPick((spot) => panel.toggle(spot && scene.parts[spot.triangle]));
   panel.choose(undefined);
 
   return [

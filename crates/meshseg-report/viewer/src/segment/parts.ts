@@ -10,17 +10,20 @@ export function partItems(parts: Part[]): Items {
   const faces = parts.reduce((sum, { size }) => sum + size, 0);
   return {
     noun: "Part",
+    names: parts.map(({ part }) => String(part)),
     colours: parts.map((part) => part.colour),
     columns: [
       {
         name: "Faces",
+        style: "number",
         cell: (part) => [whole(parts[part].size)],
-        rank: (part) => parts[part].size,
+        key: (part) => parts[part].size,
       },
       {
         name: "Error",
+        style: "gauge",
         cell: (part) => [percent(parts[part].error), bar(parts[part].error / worst)],
-        rank: (part) => parts[part].error,
+        key: (part) => parts[part].error,
       },
     ],
     describe(part, links) {
