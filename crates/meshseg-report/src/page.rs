@@ -22,8 +22,8 @@ const FRAME_BYTES: usize = 6_600_000;
 
 /// `motions` is the number of parts or bones that move in each frame.
 fn most_frames(scene: &Scene, motions: usize) -> usize {
-    let frame_bytes = scene.mesh.vertices.len() * size_of::<[i16; 3]>()
-        + motions * size_of::<[[f32; 4]; 3]>();
+    let frame_bytes =
+        scene.mesh.vertices.len() * size_of::<[i16; 3]>() + motions * size_of::<[[f32; 4]; 3]>();
     FRAME_BYTES / frame_bytes.max(1)
 }
 
@@ -76,7 +76,8 @@ impl<'a> Page<'a> {
     /// shown however many others are left out.
     pub fn of_subject(scene: &'a Scene<'a>, subject: usize, kept: usize, bones: usize) -> Self {
         let subjects = &scene.poses.subjects()[subject..=subject];
-        let thinned = thin(subjects, most_frames(scene, bones)).into_iter().flat_map(|(_, frames)| frames);
+        let thinned =
+            thin(subjects, most_frames(scene, bones)).into_iter().flat_map(|(_, frames)| frames);
         let frames = BTreeSet::from_iter(thinned.chain([kept]));
         Self::of_frames(scene, subjects, frames.into_iter().map(|frame| (subject, frame)).collect())
     }

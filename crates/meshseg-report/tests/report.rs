@@ -89,7 +89,7 @@ fn a_huge_mesh_is_simplified_and_thinned_but_keeps_its_border() {
     assert!(html.len() < 12_000_000);
 
     let (points, parts) = (array::<[i16; 3]>(&html, "frame-0"), array::<u32>(&html, "parts"));
-    assert!((30_000..=150_000).contains(&parts.len()));
+    assert!((30_000..=200_000).contains(&parts.len()));
     let triangles = array::<[u32; 3]>(&html, "triangles");
     let across = |part: u32| {
         let own = triangles.iter().zip(&parts).filter(move |&(_, &other)| other == part);

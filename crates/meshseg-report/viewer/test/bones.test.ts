@@ -5,17 +5,7 @@ import { test } from "node:test";
 import type { Page } from "playwright-core";
 import type { RigDetails } from "../src/rig/details";
 import { DOG, HOSTILE, edited, rig } from "./command";
-import {
-  DRAWN,
-  PHONE,
-  choose,
-  colouredPixels,
-  look,
-  press,
-  snapshot,
-  text,
-  visit,
-} from "./harness";
+import { PHONE, choose, colouredPixels, look, press, snapshot, text, visit } from "./harness";
 import { debris, strap } from "./shapes";
 
 const dog = rig("dog", DOG, "--bones", "16");
@@ -42,10 +32,9 @@ test("a click chooses the bone that is strongest at that very place", () => {
 });
 
 test("the terminal's warning, the errors and a missed target are on the page", () => {
-  const options = ["--bones", "2", "--max-error", "0.01%", "--stretch", "--influences", "8"];
+  const options = ["--bones", "6", "--max-error", "0.01%", "--stretch", "--influences", "8"];
   const { page: file, summary, stderr } = rig("missed", DOG, ...options);
   return visit(file, async (page) => {
-    assert((await look(page)).coloured > DRAWN);
     assert.equal(`warning: ${await text(page, ".warning")}\n`, stderr);
     assert.equal(await fact(page, "Target"), "missed");
     assert.equal(await fact(page, "Normal error"), `${summary.normal_error.toFixed(1)}°on average`);
@@ -56,6 +45,10 @@ test("the terminal's warning, the errors and a missed target are on the page", (
     );
     assert((await fact(page, "Largest error")).endsWith(units(summary.max_distance)));
     assert.equal(await fact(page, "bake"), "yes");
+    await choose(page, "Error");
+    assert.equal((await look(page)).coloured, 0, "all of the weights are used at rest");
+    await page.getByRole("slider").fill("4");
+    assert((await look(page)).coloured > 0);
   });
 });
 
@@ -99,15 +92,14 @@ test("choosing a bone keeps the error's colours only on its region", () =>
     assert.match(await text(page, ".legend"), /^Error/);
   }));
 
-const block = rig("block", debris(11));
+const block = rig("block", ...debris(11), "--bake");
 
 test("a bone and its piece show through all that hides them", () =>
   visit(block.page, async (page) => {
     await press(page, "Show the skeleton");
-    const middle = (11 ** 3 - 1) / 2;
-    await page.getByRole("grid").focus();
-    for (let row = 0; row < middle; row++) await page.keyboard.press("ArrowDown");
-    await page.keyboard.press("Space");
+    await page.locator(".scroller").evaluate((list) => (list.scrollTop = list.scrollHeight / 2));
+    // It is in the very middle of the block.
+    await chooseBone(page, block.summary.names[665]);
     const pixels = await colouredPixels(page, await snapshot(page));
     const count = (is: (rgb: number[]) => boolean): number =>
       pixels.filter(({ rgb }) => is(rgb)).length;
@@ -120,11 +112,11 @@ test("any of over a thousand bones can be reached, with few rows in the page", (
     assert.equal(block.summary.bones, 1331);
     assert.equal(await page.locator("tbody tr").count(), 300);
     await page.locator(".scroller").evaluate((list) => (list.scrollTop = list.scrollHeight));
-    await chooseBone(page, "piece1331");
+    await chooseBone(page, block.summary.names[1330]);
     assert.equal(await fact(page, "Parent"), "still root");
     await page.locator("canvas").click();
     const name = await text(page, "tr[aria-current=true] .tag");
-    assert.notEqual(name, "piece1331");
+    assert.notEqual(name, block.summary.names[1330]);
     assert.equal(await text(page, ".details h2"), `Bone ${name}`);
     const [row, list] = await Promise.all(
       ["tr[aria-current=true]", ".scroller"].map((part) => page.locator(part).boundingBox()),

@@ -33,6 +33,7 @@ test("a bone is chosen in the view, in the table or from its child", () =>
     const one = await look(page);
     assert(one.coloured > 0 && one.coloured < 0.7 * all.coloured);
     await page.keyboard.press("Escape");
+    await page.locator("canvas").blur();
     assert.deepEqual(await look(page), all);
 
     const child = summary.parents.findIndex((parent) => parent >= 0);

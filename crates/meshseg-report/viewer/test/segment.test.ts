@@ -70,6 +70,7 @@ test("a part is chosen in the view, in the table or from its neighbour", () =>
     const one = await look(page);
     assert(one.coloured > 0 && one.coloured < all.coloured / 2);
     await page.keyboard.press("Escape");
+    await page.locator("canvas").blur();
     assert.deepEqual(await look(page), all);
 
     const { size, error, neighbours } = summary.part_details[2];

@@ -35,8 +35,8 @@ export function strap(): string {
   );
 }
 
-/** A block of `side`³ tetrahedra, each of which tumbles in its own way. */
-export function debris(side: number): string {
+/** A block of `side`³ tetrahedra, each of which tumbles in its own way, and their labels. */
+export function debris(side: number): string[] {
   const pieces = [...Array(side ** 3).keys()];
   const corners = [
     new Vector3(),
@@ -45,7 +45,9 @@ export function debris(side: number): string {
   const faces = pieces.flatMap((piece) =>
     ["021", "013", "032", "123"].map((face) => [...face].map((at) => 4 * piece + Number(at))),
   );
-  return writeFrames(`debris-${side}`, faces, (frame) =>
+  const labels = join(scratch, "debris.seg");
+  writeFileSync(labels, faces.map((_, face) => face >> 2).join("\n"));
+  const frames = writeFrames(`debris-${side}`, faces, (frame) =>
     pieces.flatMap((piece) => {
       const home = new Vector3(piece % side, Math.floor(piece / side) % side, piece / side ** 2);
       const axis = new Vector3(Math.sin(piece), Math.cos(3 * piece), Math.sin(7 * piece + 1));
@@ -57,4 +59,5 @@ export function debris(side: number): string {
       );
     }),
   );
+  return [frames, "--labels", labels, "--labels-per", "face"];
 }

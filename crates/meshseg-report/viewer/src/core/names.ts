@@ -3,11 +3,11 @@
 import { html } from "./dom";
 
 /** The characters that fit into a menu or a caption. */
-const ROOM = 22;
+const ROOM = 24;
 /** The characters at the end of a name that are never cut. */
 const TAIL = 7;
 
-const WORDS = /\p{L}+|\p{N}+|[^]/gu;
+const WORDS = /\(?\p{L}+|\p{N}+|[^]/gu;
 const FOLDERS = /[^/\\]*[/\\](?!$)/g;
 
 /** How many of their first entries all the lists have in common. */
@@ -27,15 +27,15 @@ export function shortPaths(paths: string[]): string[] {
 
 /** Long names without the words that they all start and end with. Short ones stay whole. */
 export function shortNames(names: string[]): string[] {
-  if (new Set(names).size < 2 || names.every((name) => name.length <= ROOM)) return names;
+  if (new Set(names).size < 2) return names;
   const words = names.map((name): string[] => name.match(WORDS) ?? []);
   // The last two that they share say what the difference is, as in "take_2".
   const start = Math.max(sharedCount(words) - 2, 0);
   const rests = words.map((list) => list.slice(start));
   const end = Math.max(sharedCount(rests.map((list) => list.toReversed())) - 2, 0);
-  return rests.map(
-    (list) => `${start ? "…" : ""}${list.slice(0, list.length - end).join("")}${end ? "…" : ""}`,
-  );
+  const shorten = (rest: string[]): string =>
+    `${start ? "…" : ""}${rest.slice(0, rest.length - end).join("")}${end ? "…" : ""}`;
+  return names.map((name, i) => (name.length > ROOM ? shorten(rests[i]) : name));
 }
 
 /** As `shortNames`, for a menu, which can only be given plain text. */

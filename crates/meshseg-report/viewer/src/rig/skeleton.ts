@@ -16,7 +16,7 @@ const PLAIN: Style = {
 const CHOSEN: Style = {
   joint: [40, 150, 255],
   spike: [40, 150, 255],
-  radius: 0.009,
+  radius: 0.012,
   layer: LAYERS.chosenBone,
 };
 /** That of the other bones while one is chosen. */
