@@ -50,7 +50,7 @@ fn reads_well([r, g, b]: [u8; 3]) -> bool {
 }
 
 /// Neighbours at least this far apart, by [`contrast`], are clearly different.
-const CLEAR: f64 = 160.0;
+const CLEAR: f64 = 180.0;
 
 /// A distance between colours that weighs green most, as the eye does.
 fn contrast(a: [u8; 3], b: [u8; 3]) -> f64 {
@@ -105,7 +105,7 @@ mod tests {
             let colours = part_colours(&parts);
             for link in parts.raw_edges() {
                 let [a, b] = [link.source(), link.target()].map(|part| colours[part.index()]);
-                assert!(contrast(a, b) > 0.95 * CLEAR, "{a:?} beside {b:?} among {count}");
+                assert!(contrast(a, b) > 0.9 * CLEAR, "{a:?} beside {b:?} among {count}");
             }
         }
     }
@@ -124,7 +124,7 @@ mod tests {
     fn no_two_colours_look_the_same() {
         for (place, &colour) in PALETTE.iter().enumerate() {
             let least = least_contrast(colour, PALETTE[..place].iter().copied());
-            assert!(least > 0.4 * CLEAR, "{colour:?} is {least} from another");
+            assert!(least > 0.35 * CLEAR, "{colour:?} is {least} from another");
         }
     }
 }
