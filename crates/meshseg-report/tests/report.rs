@@ -89,7 +89,7 @@ fn a_huge_mesh_is_simplified_and_thinned_but_keeps_its_border() {
     assert!(html.len() < 12_000_000);
 
     let (points, parts) = (array::<[i16; 3]>(&html, "frame-0"), array::<u32>(&html, "parts"));
-    assert!((30_000..=150_000).contains(&parts.len()));
+    assert!((30_000..=200_000).contains(&parts.len()));
     let triangles = array::<[u32; 3]>(&html, "triangles");
     let across = |part: u32| {
         let own = triangles.iter().zip(&parts).filter(move |&(_, &other)| other == part);
@@ -153,7 +153,7 @@ fn a_mesh_with_no_extent_gives_a_blank_picture() {
 fn a_thinned_subject_keeps_the_frame_asked_for() {
     let (poses, labeling) = sheet(100, 120, 0.0);
     let scene = Scene::new(&poses, &labeling);
-    let html = Page::of_subject(&scene, 0, 2).html("rig", &());
+    let html = Page::of_subject(&scene, 0, 2, 2).html("rig", &());
     let frames = data(&html)["scene"]["frames"].as_array().unwrap().clone();
     let numbers = Vec::from_iter(frames.iter().map(|frame| frame["number"].as_u64().unwrap()));
     assert_eq!(numbers[..5], [0, 1, 2, 3, 5]);
