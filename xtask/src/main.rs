@@ -1,5 +1,6 @@
 //! Project tasks, run as `cargo xtask TASK`.
 
+mod blender;
 mod eval;
 mod figure;
 mod fixtures;
@@ -13,6 +14,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Write the Blender extension to out/
+    Blender(blender::Blender),
     /// Compare meshseg with other methods by how well their parts and rigs predict held-out poses
     Eval(eval::Eval),
     /// Write a generated figure, with its true parts and joints, to an .npz file
@@ -28,6 +31,7 @@ enum Task {
 impl Task {
     fn run(&self) -> anyhow::Result<()> {
         match self {
+            Self::Blender(task) => task.run(),
             Self::Eval(task) => task.run(),
             Self::Figure(task) => task.run(),
             Self::Fixtures => fixtures::run(),

@@ -11,7 +11,8 @@ use clap::{Args, ValueEnum};
 use serde::Deserialize;
 use zip::ZipArchive;
 
-use sandbox::{Sandbox, program, run, target};
+pub use sandbox::Sandbox;
+use sandbox::{program, run, target};
 
 const PYTHON_JOB: &str = "
 import meshseg
@@ -30,6 +31,8 @@ enum Check {
     PipGit,
     /// `cargo package`, for every published crate
     Crates,
+    /// The Blender extension, in PyPI's bpy, which needs the Python that Blender has
+    Blender,
 }
 
 #[derive(Args)]
@@ -70,40 +73,54 @@ impl Package {
                 run(sandbox.command("cargo", words).arg(checkout_url()?))?;
                 sandbox.try_command(&program(&sandbox.path("installed/bin"), "meshseg"))
             }
-            Check::Wheel => self.try_python(sandbox, self.build_wheel(sandbox)?),
+            Check::Wheel => self.try_python(sandbox, build_wheel(sandbox, &self.python)?),
             Check::PipGit => self.try_python(sandbox, format!("git+{}", checkout_url()?)),
             Check::Crates => package_crates(sandbox),
+            Check::Blender => self.try_blender(sandbox),
         }
     }
 
-    /// Installs into a new virtual environment, and returns the folder of its programs.
-    fn install(&self, sandbox: &Sandbox, name: &str, what: impl AsRef<OsStr>) -> Result<PathBuf> {
-        let programs = sandbox.environment(&self.python, name)?;
-        // pip would otherwise reuse a wheel that it built earlier.
-        let words = "-m pip install --no-cache-dir --disable-pip-version-check";
-        run(sandbox.command(program(&programs, "python"), words).arg(what))?;
-        Ok(programs)
-    }
-
     fn try_python(&self, sandbox: &Sandbox, package: impl AsRef<OsStr>) -> Result<()> {
-        let programs = self.install(sandbox, "user", package)?;
+        let programs = install(sandbox, &self.python, "user", [package])?;
         run(sandbox.command(program(&programs, "python"), "-I -c").arg(PYTHON_JOB))?;
         sandbox.try_command(&program(&programs, "meshseg"))
     }
 
-    fn build_wheel(&self, sandbox: &Sandbox) -> Result<PathBuf> {
-        let programs = self.install(sandbox, "builder", "maturin")?;
-        let folder = sandbox.path("wheels");
-        let mut build = sandbox.command(program(&programs, "maturin"), "build --release --locked");
-        build.arg("--interpreter").arg(program(&programs, "python"));
-        run(build.arg("--out").arg(&folder).current_dir(crate::root()))?;
-
-        let built = fs::read_dir(folder)?.map(|entry| entry.map(|entry| entry.path()));
-        let built: Vec<PathBuf> = built.collect::<Result<_, _>>()?;
-        let [wheel] = &built[..] else { bail!("expected one wheel, not {built:?}") };
-        check_wheel(wheel)?;
-        Ok(wheel.clone())
+    fn try_blender(&self, sandbox: &Sandbox) -> Result<()> {
+        let wheel = build_wheel(sandbox, &self.python)?;
+        let zip = crate::blender::write_extension(&[wheel], &sandbox.path("out"))?;
+        let programs = install(sandbox, &self.python, "blender", ["bpy", "pytest"])?;
+        let mut tests = sandbox.command(program(&programs, "python"), "-m pytest --quiet");
+        run(tests.arg(crate::root().join("blender/tests")).env("MESHSEG_EXTENSION", zip)).map(drop)
     }
+}
+
+/// Installs into a new virtual environment, and returns the folder of its programs.
+fn install(
+    sandbox: &Sandbox,
+    python: &Path,
+    name: &str,
+    packages: impl IntoIterator<Item: AsRef<OsStr>>,
+) -> Result<PathBuf> {
+    let programs = sandbox.environment(python, name)?;
+    // pip would otherwise reuse a wheel that it built earlier.
+    let words = "-m pip install --no-cache-dir --disable-pip-version-check";
+    run(sandbox.command(program(&programs, "python"), words).args(packages))?;
+    Ok(programs)
+}
+
+pub fn build_wheel(sandbox: &Sandbox, python: &Path) -> Result<PathBuf> {
+    let programs = install(sandbox, python, "builder", ["maturin"])?;
+    let folder = sandbox.path("wheels");
+    let mut build = sandbox.command(program(&programs, "maturin"), "build --release --locked");
+    build.arg("--interpreter").arg(program(&programs, "python"));
+    run(build.arg("--out").arg(&folder).current_dir(crate::root()))?;
+
+    let built = fs::read_dir(folder)?.map(|entry| entry.map(|entry| entry.path()));
+    let built: Vec<PathBuf> = built.collect::<Result<_, _>>()?;
+    let [wheel] = &built[..] else { bail!("expected one wheel, not {built:?}") };
+    check_wheel(wheel)?;
+    Ok(wheel.clone())
 }
 
 fn checkout_url() -> Result<String> {

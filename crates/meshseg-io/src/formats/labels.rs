@@ -51,7 +51,7 @@ fn parse<T>(text: &str, value: impl Fn(&mut Scanner) -> Result<T, Flaw>) -> Resu
     while scanner.find_word() {
         labels.push(value(&mut scanner)?);
         if scanner.has_word() {
-            return Err(scanner.expected("one value on each line"));
+            return Err(scanner.expected("one label or number on each line"));
         }
     }
     Ok(labels)

@@ -66,7 +66,11 @@ impl<'a> Solver<'a> {
 
     pub fn solve(mut self) -> Result<Rig, RigError> {
         let settings = self.problem.settings;
-        if self.problem.given.is_none() {
+        if self.problem.is_motion_kept() {
+            self.weigh()?;
+            let played = self.play()?;
+            return Ok(self.into_rig(played));
+        } else if self.problem.given.is_none() {
             self.settle(Settling::New)?;
         } else {
             // Even with no weight free, the prices must be found.
@@ -136,16 +140,20 @@ impl<'a> Solver<'a> {
     /// Refines the weights, level by level.
     fn descend_to(&mut self, depth: usize) -> Result<(), RigError> {
         while self.depth > depth {
-            self.depth -= 1;
-            let finer = Stage::new(self.problem, &self.problem.levels[self.depth], &self.lessons);
-            let coarse = std::mem::replace(&mut self.stage, finer);
-            if self.problem.settings.count.max_error().is_some() {
-                self.stage.take_stress_from(&coarse);
-            }
-            self.draft.refine(coarse.level, self.stage.level);
+            self.descend();
             self.settle(Settling::Refined)?;
         }
         Ok(())
+    }
+
+    fn descend(&mut self) {
+        self.depth -= 1;
+        let finer = Stage::new(self.problem, &self.problem.levels[self.depth], &self.lessons);
+        let coarse = std::mem::replace(&mut self.stage, finer);
+        if self.problem.settings.count.max_error().is_some() {
+            self.stage.take_stress_from(&coarse);
+        }
+        self.draft.refine(coarse.level, self.stage.level);
     }
 
     /// Plays every pose with the present weights.

@@ -42,6 +42,31 @@ impl Settling {
 impl Solver<'_> {
     /// One turn, with the joints at this price if there are any.
     pub(super) fn turn(&mut self, are_bones_new: bool, price: f64) -> Result<(), RigError> {
+        self.move_weights(are_bones_new)?;
+        let joints = self.joints.as_ref().map(|joints| (joints, price));
+        self.draft.move_bones(&self.stage, self.problem.settings, joints);
+        Ok(())
+    }
+
+    /// Where no bone is free, only the weights take turns.
+    pub(super) fn weigh(&mut self) -> Result<(), RigError> {
+        loop {
+            for _ in 0..MOST_TURNS {
+                let before = self.draft.errors.places;
+                self.move_weights(false)?;
+                self.draft.measure(&self.stage);
+                if (before - self.draft.errors.places).abs() <= Settling::Full.pace().1 * before {
+                    break;
+                }
+            }
+            if self.depth == 0 {
+                return Ok(());
+            }
+            self.descend();
+        }
+    }
+
+    fn move_weights(&mut self, are_bones_new: bool) -> Result<(), RigError> {
         if !self.go_on() {
             return Err(RigError::Interrupted);
         }
@@ -56,11 +81,6 @@ impl Solver<'_> {
         if self.is_count_final {
             self.constrain_weights();
         }
-        self.draft.move_bones(
-            &self.stage,
-            settings,
-            self.joints.as_ref().map(|joints| (joints, price)),
-        );
         Ok(())
     }
 
