@@ -77,6 +77,15 @@ impl Polygons {
         &self.corners
     }
 
+    /// The most corners of a face, and every face's padded to so many with -1.
+    pub fn padded(&self) -> (usize, impl Iterator<Item = i32>) {
+        let width = self.iter().map(<[u32]>::len).max().unwrap_or(3);
+        let rows = self.iter().flat_map(move |corners| {
+            (0..width).map(|place| corners.get(place).map_or(-1, |&vertex| vertex as i32))
+        });
+        (width, rows)
+    }
+
     /// A face's sides, as pairs of vertices in winding order.
     pub fn sides(&self, face: usize) -> impl Iterator<Item = (u32, u32)> {
         let corners = self.face(face);

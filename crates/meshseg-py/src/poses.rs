@@ -177,11 +177,7 @@ impl Poses {
 
     /// All faces' corners, padded with -1, and the width of a row.
     fn faces<'py>(&self, py: Python<'py>) -> (Bound<'py, PyArray1<i32>>, usize) {
-        let polygons = self.0.poses.polygons();
-        let width = polygons.iter().map(<[u32]>::len).max().unwrap_or(3);
-        let rows = polygons.iter().flat_map(|corners| {
-            (0..width).map(|i| corners.get(i).map_or(-1, |&vertex| vertex as i32))
-        });
+        let (width, rows) = self.0.poses.polygons().padded();
         (Vec::from_iter(rows).into_pyarray(py), width)
     }
 

@@ -228,9 +228,8 @@ impl Draft {
             self.weights.iter_mut().zip(&stage.level.nodes).zip(&stage.leashes)
         {
             if node.lock > 0.0 && node.lock < 1.0 {
-                let most = settings.influences + self.spare_influences;
                 *own =
-                    Influences::mixed([(&leash.start, node.lock), (&*own, 1.0 - node.lock)], most);
+                    leash.restrained(own, node.lock, settings.influences + self.spare_influences);
             }
         }
         self.turn += 1;

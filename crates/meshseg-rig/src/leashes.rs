@@ -19,6 +19,18 @@ pub(crate) struct Leash {
     pub stiffness: f64,
 }
 
+impl Leash {
+    /// Draws weights back just so far that each is at least the share `lock` of its start.
+    pub fn restrained(&self, free: &Influences, lock: f64, influences: usize) -> Influences {
+        let needed = |(bone, start): (usize, f64)| {
+            let own = free.weight_of(bone);
+            if own < lock * start { (lock * start - own) / (start - own) } else { 0.0 }
+        };
+        let back = self.start.iter().map(needed).fold(0.0, f64::max);
+        Influences::mixed([(&self.start, back), (free, 1.0 - back)], influences)
+    }
+}
+
 pub(crate) fn leashes(given: &Given, level: &Level) -> Vec<Leash> {
     let vertex = |node: usize| level.nodes[node].vertex as usize;
     let leash = |node: usize| {

@@ -58,9 +58,7 @@ fn model<'a>(
     }
 }
 
-fn checked_surface(poses: &PoseSet, options: &Options) -> Result<Surface, Error> {
-    options.validate()?;
-    check_poses(poses)?;
+fn affordable_surface(poses: &PoseSet, options: &Options) -> Result<Surface, Error> {
     check_memory(crate::memory::to_segment(poses, options))?;
     Ok(options.surface.surface(poses))
 }
@@ -68,7 +66,7 @@ fn checked_surface(poses: &PoseSet, options: &Options) -> Result<Surface, Error>
 impl Parts {
     /// The parts that the default search would start from. They are not mirrored.
     pub fn survey(poses: &PoseSet, options: &Options) -> Result<Self, Error> {
-        let surface = checked_surface(poses, options)?;
+        let surface = affordable_surface(poses, options)?;
         let prior = Prior::scaled(poses, &surface, options.noise)?;
         let labeling = prior.surveyed_parts().unwrap_or(surface.shells()).clone();
         Ok(Self { surface, labeling, mirror: None, solved: None })
@@ -82,7 +80,7 @@ impl Parts {
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         let start = Instant::now();
-        let surface = checked_surface(poses, options)?;
+        let surface = affordable_surface(poses, options)?;
         let mirror =
             options.symmetry.map(|plane| Mirror::find(poses, &surface, plane)).transpose()?;
         let settings = Settings { mirror, ..settings };
@@ -128,6 +126,8 @@ pub fn segment(
     monitor: &dyn Monitor,
 ) -> Result<Segmentation, Error> {
     let start = Instant::now();
+    options.validate()?;
+    check_poses(poses)?;
     let Parts { surface, mirror, labeling, solved } =
         Parts::find(poses, options, options.settings(), monitor)?;
     let (mut solution, prior) = match solved {

@@ -7,7 +7,7 @@ use meshseg_mesh::{Frame, PoseSet};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use super::{FACES, MAGIC, PADDING, REFERENCE_FRAMES, SUBJECT, VERTICES};
+use super::{FACES, MAGIC, REFERENCE_FRAMES, SUBJECT, VERTICES};
 use crate::formats::{buffered, invalid_input};
 use muffled::{HeldError, Muffled};
 
@@ -159,13 +159,9 @@ pub fn write_pose_set(out: impl Write + Seek, poses: &PoseSet) -> io::Result<()>
 fn add_pose_set(npz: &mut NpzWriter<impl Write + Seek>, poses: &PoseSet) -> io::Result<()> {
     add_vertices(npz, poses)?;
 
-    let polygons = poses.polygons();
-    let width = polygons.iter().map(<[u32]>::len).max().unwrap_or(3);
-    npz.stream::<i32>(FACES, &[polygons.len(), width], |out| {
-        polygons.iter().try_for_each(|corners| {
-            i32::write_little_endian(bytemuck::cast_slice(corners), out)?;
-            (corners.len()..width).try_for_each(|_| out.write_all(&PADDING.to_le_bytes()))
-        })
+    let (width, mut corners) = poses.polygons().padded();
+    npz.stream::<i32>(FACES, &[poses.face_count(), width], |out| {
+        corners.try_for_each(|corner| out.write_all(&corner.to_le_bytes()))
     })?;
 
     let subjects = poses.subjects();
