@@ -12,6 +12,7 @@ from .options import BakeOptions, PartOptions, RangeOptions
 COMMON = ("rms_error", "max_error", "influences", "rotation_only")
 FOR_NEW_BONES = ("bones", *COMMON, "bake", "stretch")
 FOR_AN_ARMATURE = ("keep", "helpers", *COMMON, "lock", "lock_vertices")
+OPTIONS = {"meshseg.bake": BakeOptions, "meshseg.find_parts": PartOptions}
 LETTER_WIDTH = 7
 
 
@@ -30,6 +31,9 @@ def draw_job(layout: Any, settings: Any, operator: str, names: tuple[str, ...]) 
     for name in names:
         layout.prop(settings, name)
     button = layout.operator(operator)
+    # Blender would take what is left unset from the last run.
+    for name in set(OPTIONS[operator].__annotations__).difference(names):
+        setattr(button, name, settings.bl_rna.properties[name].default)
     for name in (*names, *(RangeOptions.__annotations__ if settings.has_own_range else ())):
         setattr(button, name, getattr(settings, name))
     return button

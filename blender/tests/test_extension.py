@@ -160,9 +160,11 @@ def test_the_interface_shows_progress_and_esc_leaves_nothing(bpy, stage):
 def test_the_panel_hands_its_settings_to_the_buttons(bpy):
     settings, layout = bpy.context.scene.meshseg, MagicMock()
     settings.armature, settings.helpers, settings.has_own_range = arm(bpy)[0], 3, True
+    settings.bones = 9
     layout.box().operator.side_effect = lambda name: buttons.setdefault(name, SimpleNamespace())
     buttons, context = {}, MagicMock(scene=bpy.context.scene)
     context.region.width, context.preferences.system.ui_scale = 300, 1
     bpy.types.MESHSEG_PT_panel.draw(SimpleNamespace(layout=layout), context)
+    assert buttons["meshseg.bake"].bones == 0
     options = {**vars(buttons["meshseg.bake"]), "frame_end": 10}
     assert bpy.ops.meshseg.bake(**options) == {"FINISHED"} and len(bpy.context.object.data.bones) == 7

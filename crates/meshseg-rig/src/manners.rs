@@ -35,7 +35,7 @@ const POSABLE: Manners = Manners {
 const JOINTED: Manners = Manners { tameness: 0.15, ..POSABLE };
 /// A user's joints are in their places already, and leashes keep the weights near them.
 const GIVEN: Manners =
-    Manners { shading: 0.1, tameness: 0.01, smoothness: 0.03, reach: 2, ..POSABLE };
+    Manners { shading: 0.1, tameness: 0.01, smoothness: 0.03, reach: 2, effort: 0.4, ..POSABLE };
 const BAKED: Manners = Manners {
     shading: 0.06,
     tameness: 0.0,

@@ -5,7 +5,7 @@ mod buffer;
 mod materials;
 mod primitives;
 
-use glam::DMat4;
+use glam::{DAffine3, DMat4};
 use gltf::json::{self, Index, Value};
 use meshseg_io::Joint;
 use serde::Serialize;
@@ -124,11 +124,15 @@ fn skin(joints: &[Joint], buffer: &mut Buffer) -> Result<json::Skin, ExportError
     let binds = Vec::from_iter(joints.iter().map_while(|joint| joint.inverse_bind));
     let is_top = |&joint: &usize| joints[joint].parent.is_none_or(|parent| parent >= binds.len());
     let tops = Vec::from_iter((0..binds.len()).filter(is_top));
+    // Blender takes the bind matrices to be within the parent of a `skeleton`.
+    let is_bound_in_parent =
+        |top: usize| (binds[top] * joints[top].rest.map()).abs_diff_eq(DAffine3::IDENTITY, 1e-4);
     let matrices = binds.iter().map(|&bind| DMat4::from(bind).as_mat4().to_cols_array());
     Ok(json::Skin {
         name: Some("rig".into()),
         joints: (0..binds.len() as u32).map(Index::new).collect(),
-        skeleton: (tops.len() == 1).then(|| Index::new(tops[0] as u32)),
+        skeleton: (tops.len() == 1 && is_bound_in_parent(tops[0]))
+            .then(|| Index::new(tops[0] as u32)),
         inverse_bind_matrices: Some(buffer.add(matrices, None)?),
         extensions: None,
         extras: Default::default(),

@@ -101,3 +101,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_skeleton_is_only_named_if_it_is_bound_within_its_parent() {
+    let poses =
+        PoseSet::new(Polygons::from_triangles(&[[0, 1, 4]]), vec![Frame::F64(POINTS.into())]);
+    let input = Loaded::from(poses.unwrap());
+    let turned = Transform { rotation: DQuat::from_rotation_x(1.0), ..Transform::IDENTITY };
+    for (rest, is_named) in [(Transform::IDENTITY, true), (turned, false)] {
+        let mut export = export_of(&input);
+        let joints = &mut export.skin.joints;
+        (joints[0].parent, joints[0].inverse_bind) = (Some(1), Some(rest.map().inverse()));
+        joints.push(Joint { name: "above".into(), parent: None, rest, inverse_bind: None });
+        let bytes = export.encode(FORMATS[0].0).unwrap().bytes;
+        assert_eq!(String::from_utf8_lossy(&bytes).contains("\"skeleton\":0"), is_named);
+    }
+}

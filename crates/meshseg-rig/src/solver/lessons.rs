@@ -30,7 +30,8 @@ pub(super) fn first<'a>(problem: &Problem<'a>) -> (Vec<Lesson<'a>>, Vec<usize>) 
         Some(_) => 2 * FIRST_LESSONS,
         // With no motion to solve, a lesson costs little.
         None if problem.is_motion_kept() => MOST_LESSONS,
-        None if problem.settings.is_baked() || problem.given.is_some() => 2 * FIRST_LESSONS,
+        None if problem.given.is_some() => FIRST_LESSONS,
+        None if problem.settings.is_baked() => 2 * FIRST_LESSONS,
         None => match problem.settings.count {
             crate::BoneCount::Exactly(bones) => bones.clamp(FIRST_LESSONS, 2 * FIRST_LESSONS),
             _ => FIRST_LESSONS,
