@@ -23,7 +23,7 @@ pub(super) struct Hearing {
     pub is_attached: bool,
     /// The totals of its sites.
     pub nodes: f64,
-    body_share: f64,
+    object_share: f64,
     pub stake: f64,
     /// The squares that a tiny patch leaves at a typical node.
     pub roughness: f64,
@@ -48,7 +48,7 @@ impl Hearing {
         for &at in members {
             let site = &sites.all[at];
             hearing.nodes += site.nodes;
-            hearing.body_share += site.body_share;
+            hearing.object_share += site.object_share;
             hearing.stake += site.stake;
             log_roughness += site.nodes * site.log_roughness;
             for &beside in
@@ -81,9 +81,9 @@ impl Hearing {
         hearing
     }
 
-    /// Whether the part has too few nodes to show a motion, and is not a whole body either.
+    /// Whether the part has too few nodes to show a motion, and is not a whole solid or body either.
     pub fn is_too_small(&self) -> bool {
-        self.nodes < FEWEST_NODES as f64 && self.body_share < 0.99
+        self.nodes < FEWEST_NODES as f64 && self.object_share < 0.99
     }
 
     /// A wide joint can be several bands, which all blend the larger parts beyond them.

@@ -44,19 +44,32 @@ fn edges_by_strain(poses: &PoseSet, surface: &Surface, nodes: &Nodes) -> Vec<(u3
     edges.into_iter().map(|(_, edge)| edge).collect()
 }
 
+/// The number of nodes of each shell that has as many faces, as only a closed one does among the
+/// smallest. Such a shard is a thing of its own, however few its corners.
+pub(super) fn solid_shells(surface: &Surface, nodes: &Nodes) -> Vec<Option<usize>> {
+    let (shells, mut counts) = (surface.shells(), vec![0; surface.shells().part_count()]);
+    nodes.faces.iter().for_each(|&face| counts[shells.labels()[face as usize] as usize] += 1);
+    let solid = |(count, &faces): (usize, &usize)| (4..=faces).contains(&count).then_some(count);
+    counts.into_iter().zip(shells.sizes()).map(solid).collect()
+}
+
 /// Compact patches, each just large enough to show whether it moves as one. They lie within basins
 /// that grow along the least strained edges first, so only a part too small to count crosses a joint.
 pub(crate) fn patches(poses: &PoseSet, surface: &Surface, nodes: &Nodes) -> Labeling {
     let count = nodes.graph.len();
     let (mut basins, mut sizes) = (UnionFind::new(count), vec![(1, 0); count]);
+    let shell = |node: u32| surface.shells().labels()[nodes.faces[node as usize] as usize] as usize;
+    let solid = solid_shells(surface, nodes);
+    let is_on_solid = |node: u32| solid[shell(node)].is_some();
     for (a, b) in edges_by_strain(poses, surface, nodes) {
+        let solids = [a, b].map(|node| is_on_solid(node) && shell(a) != shell(b));
         let [a, b] = [a, b].map(|node| basins.find_mut(node) as usize);
         // A mere line of nodes, such as a ring around a limb, fits well even in a joint's band.
         let is_slight =
             |(nodes, loops): (usize, usize)| nodes < FEWEST_NODES || loops < FEWEST_LOOPS;
         if a == b {
             sizes[a].1 += 1;
-        } else if is_slight(sizes[a]) || is_slight(sizes[b]) {
+        } else if (is_slight(sizes[a]) && !solids[0]) || (is_slight(sizes[b]) && !solids[1]) {
             basins.union(a as u32, b as u32);
             sizes[basins.find_mut(a as u32) as usize] =
                 (sizes[a].0 + sizes[b].0, sizes[a].1 + sizes[b].1);

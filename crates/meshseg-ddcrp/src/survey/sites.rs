@@ -3,7 +3,7 @@
 use meshseg_mesh::{FaceGraph, Nodes, Surface};
 use rayon::prelude::*;
 
-use super::seeds::Seeds;
+use super::seeds::{Seeds, solid_shells};
 use crate::Evidence;
 
 /// About the most sites that stand for a cluster's nodes.
@@ -16,8 +16,8 @@ pub(super) struct Site {
     pub node: u32,
     /// How many nodes it stands for.
     pub nodes: f64,
-    /// Their share of their body's nodes.
-    pub body_share: f64,
+    /// Their share of the nodes of their solid, or else of their body.
+    pub object_share: f64,
     /// The weight of their faces, over the squares that a part costs there.
     pub stake: f64,
     /// The logarithm of the squares at a node that even a tiny patch leaves there.
@@ -102,7 +102,7 @@ fn describe(
 ) -> Vec<Site> {
     let body = |face: u32| surface.bodies().labels()[face as usize] as usize;
     let (mut sites, sheets) = (vec![Site::default(); count], surface.sheets());
-    let mut body_nodes = vec![0.0; prices.len()];
+    let (mut body_nodes, solids) = (vec![0.0; prices.len()], solid_shells(surface, nodes));
     nodes.faces.iter().for_each(|&face| body_nodes[body(face)] += 1.0);
     for ((node, &at), &face) in (0..).zip(site_of).zip(&nodes.faces) {
         let site = &mut sites[at as usize];
@@ -110,7 +110,8 @@ fn describe(
         site.sheet = sheets.labels()[face as usize];
         site.sheet_faces = sheets.sizes()[site.sheet as usize];
         site.nodes += 1.0;
-        site.body_share += 1.0 / body_nodes[body(face)];
+        let solid = solids[surface.shells().labels()[face as usize] as usize];
+        site.object_share += 1.0 / solid.map_or(body_nodes[body(face)], |count| count as f64);
     }
     for (face, corners) in nodes.polygons.iter().enumerate() {
         let stake = surface.weight(face) / prices[body(face as u32)];

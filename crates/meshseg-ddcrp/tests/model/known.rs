@@ -1,8 +1,8 @@
 //! With no options, every part that moves on its own is found, and no others.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use meshseg_ddcrp::{Model, Motions, Prediction, Prior, Settings};
-use meshseg_mesh::{Frame, Labeling, Mirror, PoseSet, Surface, Symmetry};
+use meshseg_mesh::{Frame, Labeling, Mirror, Polygons, PoseSet, Surface, Symmetry};
 use meshseg_synth::{BodySpec, ChainSpec, DebrisSpec, FigureSpec, KnownParts, true_parts_found};
 
 use crate::parts::{mapped, parts_of, solve_with, with_frames};
@@ -177,4 +177,25 @@ fn a_part_that_only_one_pose_shows_is_not_sure() {
         first > 0.95 && second > 0.95 && third.min(last) < 0.6,
         "{first} {second} {third} {last}"
     );
+}
+
+#[test]
+fn shards_of_four_corners_that_turn_in_a_heap_are_each_a_part() {
+    let shards = 0..64_u32;
+    let faces = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
+    let faces = shards.clone().flat_map(|shard| faces.map(|face| face.map(|at| 4 * shard + at)));
+    let frame = |time: u32| {
+        let corners = shards.clone().flat_map(|shard| {
+            let (home, x) =
+                (DVec3::from([1, 4, 16].map(|step| f64::from(shard / step % 4))), f64::from(shard));
+            let axis = DVec3::new(x.sin(), (3.0 * x).cos(), (7.0 * x + 1.0).sin()).normalize();
+            let turn = DQuat::from_axis_angle(axis, 0.3 * f64::from(time));
+            [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z]
+                .map(|own| (home + turn * own * 0.9).to_array())
+        });
+        Frame::F64(corners.collect())
+    };
+    let polygons = Polygons::from_triangles(&Vec::from_iter(faces));
+    let poses = PoseSet::new(polygons, (0..5).map(frame).collect()).unwrap();
+    assert_eq!(parts_of(&poses).part_count(), 64);
 }

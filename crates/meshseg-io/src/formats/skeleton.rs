@@ -43,8 +43,7 @@ pub(crate) trait Skeletal: Sync {
     /// Each node's place within its parent: at a time of a take, or unanimated.
     fn locals(&self, moment: Option<(usize, f64)>) -> Result<Vec<Transform>, Fault>;
 
-    /// Visits each vertex with its mesh's node, and the nodes and weights of any skin.
-    fn each_vertex(&self, visit: &mut dyn FnMut(usize, &[(usize, f64)]));
+    fn each_vertex(&self, visit: Visitor);
 }
 
 /// The joints, and then the plain nodes above and below them.
@@ -170,3 +169,6 @@ fn weights_of(pairs: &[(usize, f64)]) -> Weights {
     }
     weights
 }
+
+/// Takes a vertex's mesh's node, and the nodes and weights of any skin.
+pub(crate) type Visitor<'a> = &'a mut dyn FnMut(usize, &[(usize, f64)]);

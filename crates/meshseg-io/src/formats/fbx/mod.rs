@@ -21,7 +21,7 @@ use ufbx::{CoordinateAxis, ErrorType, WarningType};
 
 use super::precision::frame_of;
 use super::scene::{Scene, Scenery, Wish, are_all_on};
-use super::skeleton::{SceneNode, Skeletal, Span};
+use super::skeleton::{SceneNode, Skeletal, Span, Visitor};
 use super::text;
 use crate::asset::{Space, Transform};
 use crate::companions::read_whole;
@@ -108,7 +108,7 @@ impl Skeletal for Fbx {
         }
     }
 
-    fn each_vertex(&self, visit: &mut dyn FnMut(usize, &[(usize, f64)])) {
+    fn each_vertex(&self, visit: Visitor) {
         skeleton::each_vertex(&self.scene, &self.figure, visit);
     }
 }

@@ -7,7 +7,7 @@ use ufbx::{Node, Scene};
 use super::affine;
 use super::figure::{Figure, bind_pose, nodes};
 use crate::asset::Transform;
-use crate::formats::skeleton::SceneNode;
+use crate::formats::skeleton::{SceneNode, Visitor};
 
 /// Each node's place in the depth-first order, by its id.
 fn numbers(scene: &Scene) -> HashMap<u32, usize> {
@@ -46,7 +46,7 @@ pub fn locals(scene: &Scene) -> Vec<Transform> {
     nodes(scene).into_iter().map(local).collect()
 }
 
-pub fn each_vertex(scene: &Scene, figure: &Figure, visit: &mut dyn FnMut(usize, &[(usize, f64)])) {
+pub fn each_vertex(scene: &Scene, figure: &Figure, visit: Visitor) {
     let (numbers, mut pairs) = (numbers(scene), Vec::new());
     for instance in &figure.instances {
         let mesh = &scene.meshes[instance.mesh];

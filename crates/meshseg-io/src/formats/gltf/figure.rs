@@ -14,6 +14,7 @@ use super::objects::Object;
 use super::{damaged, extensions, find, reserve};
 use crate::error::{Fault, quoted};
 use crate::formats::MOST_ELEMENTS;
+use crate::formats::skeleton::Visitor;
 
 /// Its index in the triangle and in the polygons, and its face's material.
 const BYTES_A_CORNER: f64 = 16.0;
@@ -248,7 +249,7 @@ impl Figure {
     }
 
     /// Visits each vertex with its node's slot, and the slots and weights of any skin.
-    pub fn each_vertex(&self, visit: &mut dyn FnMut(usize, &[(usize, f64)])) {
+    pub fn each_vertex(&self, visit: Visitor) {
         for (instance, primitive) in self.primitives() {
             let skinning =
                 primitive.influences.as_ref().zip(instance.skin.map(|at| &self.skins[&at]));

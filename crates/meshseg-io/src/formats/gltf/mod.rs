@@ -38,7 +38,7 @@ use meshseg_mesh::Frame;
 
 use super::precision::frame_of;
 use super::scene::{Scene, Scenery, Wish};
-use super::skeleton::{SceneNode, Skeletal, Span};
+use super::skeleton::{SceneNode, Skeletal, Span, Visitor};
 use crate::asset::{Look, Transform};
 use crate::companions::read_whole;
 use crate::error::Fault;
@@ -138,7 +138,7 @@ impl Skeletal for Gltf {
         Ok(pose.locals.iter().map(skeleton::transform).collect())
     }
 
-    fn each_vertex(&self, visit: &mut dyn FnMut(usize, &[(usize, f64)])) {
+    fn each_vertex(&self, visit: Visitor) {
         self.figure.each_vertex(visit);
     }
 }
