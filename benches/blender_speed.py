@@ -23,7 +23,9 @@ def main() -> None:
     import bpy
 
     file, side = arguments.extension, math.isqrt(arguments.vertices)
-    bpy.ops.extensions.package_install_files(filepath=file, repo="user_default", enable_on_install=True)
+    bpy.ops.extensions.package_install_files(
+        filepath=file, repo="user_default", enable_on_install=True
+    )
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=8)
     bpy.context.object.modifiers.new("Wave", "WAVE").speed = 0.05
     scene, start = bpy.context.scene, time.perf_counter()
@@ -34,7 +36,9 @@ def main() -> None:
     profile = cProfile.Profile(builtins=False)
     profile.runcall(bpy.ops.meshseg.bake, bones=arguments.bones)
     stages = pstats.Stats(profile).get_stats_profile().func_profiles
-    reading, solving, writing = (stages[name].cumtime for name in ("record", "in_background", "build"))
+    reading, solving, writing = (
+        stages[name].cumtime for name in ("record", "in_background", "build")
+    )
     print(f"evaluation {evaluation:.2f} s, reading {reading - evaluation:.2f} s more, ", end="")
     print(f"solving {solving:.2f} s, writing {writing:.2f} s")
 

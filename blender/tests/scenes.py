@@ -40,7 +40,9 @@ def boxes(bpy, count=5):
     bpy.ops.rigidbody.object_add(type="PASSIVE")
     made = []
     for at in range(count):
-        bpy.ops.mesh.primitive_cube_add(size=1, location=(2 * at, 0, 1 + at / 4), rotation=(at, 1, 0))
+        bpy.ops.mesh.primitive_cube_add(
+            size=1, location=(2 * at, 0, 1 + at / 4), rotation=(at, 1, 0)
+        )
         bpy.ops.rigidbody.object_add()
         made.append(bpy.context.object)
     select(bpy, *made)
@@ -63,7 +65,11 @@ def arm(bpy):
     keyed(armature, "location", {1: (1, 2, 0), 20: (4, 2, 1)})
     keyed(bones["handle"], "location", {1: (0, 0.2, 0), 20: (1, 0, 0)})
     keyed(bones["upper"], "rotation_quaternion", {1: (1, 0.1, 0, 0), 20: (1, 0, 0, 0.4)})
-    keyed(bones["lower"], "rotation_quaternion", {1: (1, 0, 0, 0), 9: (1, 0.8, 0, 0), 20: (1, 0, 0.6, 0)})
+    keyed(
+        bones["lower"],
+        "rotation_quaternion",
+        {1: (1, 0, 0, 0), 9: (1, 0.8, 0, 0), 20: (1, 0, 0.6, 0)},
+    )
     follower = bones["hand"].constraints.new("COPY_ROTATION")
     follower.target, follower.subtarget = armature, "lower"
     follower.owner_space = follower.target_space = "LOCAL"
@@ -72,7 +78,9 @@ def arm(bpy):
     points = [(np.cos(turn) / 3, np.sin(turn) / 3, z / 10) for z in range(31) for turn in turns]
     ring = [(at, (at + 1) % 12, 12 + (at + 1) % 12, 12 + at) for at in range(12)]
     tube = bpy.data.objects.new("tube", bpy.data.meshes.new("tube"))
-    tube.data.from_pydata(points, [], [[12 * z + at for at in own] for z in range(30) for own in ring])
+    tube.data.from_pydata(
+        points, [], [[12 * z + at for at in own] for z in range(30) for own in ring]
+    )
     bpy.context.scene.collection.objects.link(tube)
     tube.parent = armature
     for middle, name in zip([0.5, 1.5, 2.5], ["upper", "lower", "hand"], strict=True):

@@ -15,7 +15,10 @@ def baked(bpy, sources, **options):
     select(bpy, *sources)
     assert bpy.ops.meshseg.bake(**options) == {"FINISHED"}
     armature = bpy.context.object
-    copies = [next(c for c in armature.children if c.name.startswith(f"{own.name}_baked")) for own in sources]
+    copies = [
+        next(c for c in armature.children if c.name.startswith(f"{own.name}_baked"))
+        for own in sources
+    ]
     real, replayed = np.split(played(bpy, [*sources, *copies]), 2, axis=1)
     misses = np.linalg.norm(real - replayed, axis=2)
     return armature, copies, misses[options.get("frame_start", 1) - 1 :]
@@ -42,7 +45,9 @@ def test_cloth_is_replayed_within_the_error_with_its_looks(bpy, options):
     assert 0.001 < misses.max() < 0.0101
     assert [own.name for own in copy.material_slots] == ["on the mesh", "on the object"]
     assert copy.data.attributes["wear"].data[3].value == 0.25 and "UVMap" in copy.data.uv_layers
-    assert "pin" in copy.vertex_groups and np.allclose(copy.matrix_world, sheet.matrix_world, atol=1e-6)
+    assert "pin" in copy.vertex_groups and np.allclose(
+        copy.matrix_world, sheet.matrix_world, atol=1e-6
+    )
     pin = copy.vertex_groups["pin"].index
     assert max(sum(own.group != pin for own in at.groups) for at in copy.data.vertices) == 3
     assert [own.type for own in sheet.modifiers] == ["CLOTH"] and len(sheet.vertex_groups) == 1
@@ -55,7 +60,9 @@ def test_rigid_bodies_get_a_bone_each_by_their_names(bpy):
     assert set(armature.data.bones.keys()) == {"root", *(own.name for own in bodies)}
     assert misses.max() < 1e-4 and all(own.rigid_body is None for own in copies)
     between = played(bpy, copies, np.arange(1.5, 20)).reshape(19, 5, 8, 3)
-    assert np.allclose(np.linalg.norm(between[:, :, 0] - between[:, :, 7], axis=2), 3**0.5, atol=1e-4)
+    assert np.allclose(
+        np.linalg.norm(between[:, :, 0] - between[:, :, 7], axis=2), 3**0.5, atol=1e-4
+    )
 
 
 def test_shape_keys_modifiers_and_text_bake_together(bpy):
@@ -167,4 +174,6 @@ def test_the_panel_hands_its_settings_to_the_buttons(bpy):
     bpy.types.MESHSEG_PT_panel.draw(SimpleNamespace(layout=layout), context)
     assert buttons["meshseg.bake"].bones == 0
     options = {**vars(buttons["meshseg.bake"]), "frame_end": 10}
-    assert bpy.ops.meshseg.bake(**options) == {"FINISHED"} and len(bpy.context.object.data.bones) == 7
+    assert (
+        bpy.ops.meshseg.bake(**options) == {"FINISHED"} and len(bpy.context.object.data.bones) == 7
+    )
