@@ -14,7 +14,7 @@ LINEAR = 1
 
 
 def bone_lengths(rig: meshseg.Rig, rest: Array) -> Array:
-    """To the child that lies straightest ahead, or else as far as the bone's own vertices reach."""
+    """To a child that lies straight ahead, or else as far as the bone's own vertices reach."""
     leaders, axes = rig.joints[:, 0], rig.bind[..., 1]
     lengths = np.full(len(axes), 0.01 * np.linalg.norm(np.ptp(rest, axis=0)))
     np.maximum.at(lengths, leaders, ((rest - rig.pivots[leaders]) * axes[leaders]).sum(1))

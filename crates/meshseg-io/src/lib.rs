@@ -31,8 +31,8 @@ mod staged;
 
 pub use asset::{
     Asset, Channel, GltfMaterials, Image, ImageSource, Joint, Layer, Look, Map, Material, Section,
-    Skin, Space, Take, Track, Transform, Weights, Wrap, each_texture_of, from_srgb, placed,
-    to_srgb,
+    Skin, Space, Take, Track, Transform, Weights, Wrap, each_texture_of, from_srgb, motions,
+    placed, to_srgb,
 };
 pub use error::{Fault, Place, ReadError, Refusal};
 pub use formats::{

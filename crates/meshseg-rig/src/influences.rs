@@ -20,6 +20,14 @@ pub struct Influences {
     pub weights: [f32; MOST_INFLUENCES],
 }
 
+/// Adds to a bone's weight in a list that has each bone once.
+pub(crate) fn add_weight(pairs: &mut Vec<(usize, f64)>, bone: usize, weight: f64) {
+    match pairs.iter_mut().find(|pair| pair.0 == bone) {
+        Some(pair) => pair.1 += weight,
+        None => pairs.push((bone, weight)),
+    }
+}
+
 impl Influences {
     const NONE: Self = Self { bones: [0; MOST_INFLUENCES], weights: [0.0; MOST_INFLUENCES] };
 
@@ -63,10 +71,7 @@ impl Influences {
             .into_iter()
             .flat_map(|(own, share)| own.iter().map(move |pair| (pair.0, pair.1 * share)))
         {
-            match pairs.iter_mut().find(|pair| pair.0 == bone) {
-                Some(pair) => pair.1 += weight,
-                None => pairs.push((bone, weight)),
-            }
+            add_weight(&mut pairs, bone, weight);
         }
         pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
         pairs.truncate(most);

@@ -6,6 +6,7 @@
 
 use crate::Influences;
 use crate::given::Given;
+use crate::influences::add_weight;
 use crate::levels::Level;
 
 /// A change fades over about this share of the diagonal.
@@ -47,10 +48,7 @@ pub(crate) fn leashes(given: &Given, level: &Level) -> Vec<Leash> {
             for (bone, weight) in
                 start.iter().chain(other.iter().map(|(bone, weight)| (bone, -weight)))
             {
-                match pulls.iter_mut().find(|pull| pull.0 == bone) {
-                    Some(pull) => pull.1 += weight,
-                    None => pulls.push((bone, weight)),
-                }
+                add_weight(&mut pulls, bone, weight);
             }
         }
         Leash { start, pulls, stiffness }

@@ -75,8 +75,7 @@ impl Draft {
             }
             for (bone, is_alone) in is_alone.iter_mut().enumerate() {
                 let scatter = centred(&moments[bone]).1;
-                *is_alone &= errors[bone]
-                    < RIGID * RIGID * (scatter.x_axis.x + scatter.y_axis.y + scatter.z_axis.z);
+                *is_alone &= errors[bone] < RIGID * RIGID * scatter.diagonal().element_sum();
             }
         }
         self.roles.iter_mut().zip(is_alone).for_each(|(role, is_piece)| role.is_piece = is_piece);

@@ -16,7 +16,7 @@ pub use image::{Image, ImageSource};
 pub use look::{Layer, Look, Section, from_srgb, to_srgb};
 pub(crate) use look::{Numbering, turned_normal, turned_tangent};
 pub use material::{Channel, GltfMaterials, Map, Material, Wrap, each_texture_of};
-pub use skin::{Joint, Skin, Take, Track, Transform, Weights, placed};
+pub use skin::{Joint, Skin, Take, Track, Transform, Weights, motions, placed};
 pub use space::Space;
 
 /// A surface at rest, and how it looks.

@@ -134,3 +134,10 @@ pub fn placed(joints: &[Joint], local: impl Fn(usize) -> Transform) -> Vec<DAffi
     }
     world.into_iter().flatten().collect()
 }
+
+/// The motion from the bind pose of each joint that can carry weight, from each one's place within
+/// its parent.
+pub fn motions(joints: &[Joint], pose: &[Transform]) -> Vec<DAffine3> {
+    let each = joints.iter().zip(placed(joints, |joint| pose[joint]));
+    each.map_while(|(joint, place)| Some(place * joint.inverse_bind?)).collect()
+}

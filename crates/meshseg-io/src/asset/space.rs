@@ -22,6 +22,11 @@ impl Space {
         Some([UpAxis::X, UpAxis::Y, UpAxis::Z][self.upright?.row(1).abs().max_position()])
     }
 
+    /// The map from these axes to another's, if both are stated.
+    pub fn turn_to(&self, other: &Self) -> Option<DMat3> {
+        Some(other.upright?.transpose() * self.upright?)
+    }
+
     /// This, with what it does not state taken from another.
     pub fn or(self, other: Self) -> Self {
         Self { metres: self.metres.or(other.metres), upright: self.upright.or(other.upright) }

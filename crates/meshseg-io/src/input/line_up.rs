@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::Clip;
-use crate::asset::{Transform, placed};
+use crate::asset::motions;
 use crate::error::Fault;
 use crate::formats::{SceneSkeleton, Span};
 use meshseg_mesh::PoseSet;
@@ -58,22 +58,15 @@ pub(super) struct Witnesses<'a> {
 }
 
 impl Witnesses<'_> {
-    fn motions(&self, pose: &[Transform]) -> Vec<DAffine3> {
-        let joints = &self.skeleton.joints;
-        let world = placed(joints, |joint| pose[joint]);
-        joints
-            .iter()
-            .zip(world)
-            .map_while(|(joint, place)| Some(place * joint.inverse_bind?))
-            .collect()
-    }
-
-    /// The mean distance that each one's best joint leaves, and the mean distance that they move.
+    /// The total distance that each one's best joint leaves, and the total distance that they move.
     pub fn misfit(&self, pairing: Pairing, placement: DAffine3) -> Result<(f64, f64), Fault> {
         let (frames, bones) = (&pairing.clip.frames, self.skeleton.locked.len());
         let (mut misses, mut travel) = (vec![0.0; bones * self.vertices.len()], 0.0);
         for key in (0..frames.len()).rev().step_by(frames.len().div_ceil(PROBES)) {
-            let motions = self.motions(&self.skeleton.pose(pairing.take, pairing.time(key))?);
+            let motions = motions(
+                &self.skeleton.joints,
+                &self.skeleton.pose(pairing.take, pairing.time(key))?,
+            );
             for (&(vertex, rest), misses) in self.vertices.iter().zip(misses.chunks_mut(bones)) {
                 let real =
                     placement.transform_point3(self.poses.frames()[frames[key]].point(vertex));

@@ -8,7 +8,7 @@ use crate::asset::{Look, to_srgb};
 use crate::error::{Fault, Place, ReadError};
 use crate::formats::{Contents, Format, Selection, extension, read_numbers};
 
-/// Each vertex's grey, as its file stores it. A mesh with no colours is not locked.
+/// Each vertex's grey, as its file stores it. An object with no colours is not locked.
 fn greys(Contents { look, polygons, vertices, .. }: &Contents) -> Result<Vec<f64>, Fault> {
     let (Look { sections, gltf, .. }, mut greys) = (look, vec![0.0; *vertices]);
     if sections.iter().all(|own| own.colour_sets.is_empty()) {

@@ -100,12 +100,7 @@ impl Loaded {
         let ((objects, uvs), own_uvs) = (hints(&asset.look), hints(&self.look).1);
         let shape =
             Shape { points: &asset.rest, polygons: &asset.polygons, objects: &objects, uvs: &uvs };
-        let axes = self
-            .look
-            .space
-            .upright
-            .zip(asset.look.space.upright)
-            .map(|(from, to)| to.transpose() * from);
+        let axes = self.look.space.turn_to(&asset.look.space);
         let each = (0..self.poses.subjects().len()).map(|subject| {
             Ok((
                 subject,

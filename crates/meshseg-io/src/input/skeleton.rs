@@ -195,10 +195,7 @@ impl Loaded {
     /// That to a file with no mesh, by what the two state.
     fn stated_placement(&self, to: Space) -> DAffine3 {
         let from = self.look.space;
-        let axes = from
-            .upright
-            .zip(to.upright)
-            .map_or(DMat3::IDENTITY, |(from, to)| to.transpose() * from);
+        let axes = from.turn_to(&to).unwrap_or(DMat3::IDENTITY);
         DAffine3::from_mat3(axes * from.metres.zip(to.metres).map_or(1.0, |(from, to)| from / to))
     }
 

@@ -31,8 +31,7 @@ impl BoneSystem<'_> {
             let mut entries = equations.block(&mut normal, a, b);
             let lever = arms[a] * *block;
             let spread = DMat3::from_mat4(lever * arms[b].transpose());
-            let turns = DMat3::IDENTITY * (spread.x_axis.x + spread.y_axis.y + spread.z_axis.z)
-                - spread.transpose();
+            let turns = DMat3::IDENTITY * spread.diagonal().element_sum() - spread.transpose();
             let (turn_shift, shift_turn) = (
                 cross_matrix(lever.w_axis.truncate()),
                 -cross_matrix((arms[b] * block.w_axis).truncate()),

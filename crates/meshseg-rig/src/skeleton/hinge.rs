@@ -39,7 +39,7 @@ impl Hinge {
 
     /// About the root-mean-square angle between the bones, in radians.
     pub fn bend(&self) -> f64 {
-        ((self.quadratic.x_axis.x + self.quadratic.y_axis.y + self.quadratic.z_axis.z) / 2.0).sqrt()
+        (self.quadratic.diagonal().element_sum() / 2.0).sqrt()
     }
 
     /// The root-mean-square gap at a point.

@@ -164,6 +164,7 @@ pub(super) fn rooted(
     let (mut order, mut is_placed, mut carried) =
         (Vec::new(), vec![false; joined.len()], vec![0.0; joined.len()]);
     let area = |bone: usize| regions.of_bones[bone].weight;
+    let is_still = |bone: usize| draft.roles[bone].freedom == Freedom::Still;
     let mut waiting: Vec<usize> = (0..joined.len()).rev().collect();
     while let Some(any) = waiting.pop() {
         if is_placed[any] {
@@ -171,13 +172,13 @@ pub(super) fn rooted(
         }
         let (mut root, limbs) = trunk(&joined, any, regions, draft, &mut carried);
         let bones = walk(&joined, any).into_iter().map(|(bone, _)| bone);
-        let still: Vec<usize> =
-            bones.filter(|&bone| draft.roles[bone].freedom == Freedom::Still).collect();
-        if let Some(&pin) = still.iter().max_by(|&&a, &&b| area(a).total_cmp(&area(b))) {
+        if let Some(pin) =
+            bones.filter(|&bone| is_still(bone)).max_by(|&a, &b| area(a).total_cmp(&area(b)))
+        {
             let is_foot = limbs > 2 && joined[pin].len() == 1 && area(pin) < 0.1 * carried[any];
             root = if is_foot { root } else { pin };
         }
-        let is_still = |bone: usize| draft.roles[bone].freedom == Freedom::Still;
+
         for (bone, parent) in walk(&joined, root) {
             if let Some(parent) = parent.filter(|&parent| is_still(bone) && !is_still(parent)) {
                 joined[bone].retain(|&other| other != parent);

@@ -1,7 +1,7 @@
 //! The skeleton that a rig is solved on, with what it is to keep.
 
 use glam::DAffine3;
-use meshseg_io::{Bound, Loaded, placed};
+use meshseg_io::{Bound, Loaded, motions};
 use meshseg_rig::{Influences, MOST_INFLUENCES, Skeleton};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -55,9 +55,7 @@ fn joints_of(bound: &Bound) -> Skeleton {
 fn motion_of(bound: &Bound) -> Vec<Vec<DAffine3>> {
     let back = bound.placement.inverse();
     let key = |pose: &Vec<_>| {
-        let each = placed(&bound.joints, |joint| pose[joint]).into_iter().zip(&bound.joints);
-        each.map_while(|(place, joint)| Some(back * place * joint.inverse_bind? * bound.placement))
-            .collect()
+        motions(&bound.joints, pose).into_iter().map(|own| back * own * bound.placement).collect()
     };
     bound.poses.par_iter().map(key).collect()
 }

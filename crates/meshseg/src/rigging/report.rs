@@ -28,8 +28,7 @@ impl Rigged {
         let (mut led, mut weighted) = (vec![0usize; bones], vec![0usize; bones]);
         for vertex in &rig.influences {
             led[vertex.leader()] += 1;
-            let used = vertex.bones.iter().zip(vertex.weights).filter(|&(_, weight)| weight > 0.0);
-            used.for_each(|(&bone, _)| weighted[usize::from(bone)] += 1);
+            vertex.iter().for_each(|(bone, _)| weighted[bone] += 1);
         }
         let worst = rig.frames[rig.worst_frame()];
         let details = json!({
